@@ -1,0 +1,105 @@
+//! One pass over one sale.
+
+use std::{collections::BTreeMap, pin::pin};
+
+use domain::{order::Order, sale::Sale};
+use futures::{StreamExt, TryStreamExt, future::join_all, stream};
+use jiff::SignedDuration;
+use runtime::metrics::{self, Metric};
+use store::{Lane, StoreError};
+
+use crate::ReclaimOrders;
+
+/// An order's message has had its chance by then.
+const QUEUE_PATIENCE: SignedDuration = SignedDuration::from_secs(5);
+
+/// No request that began before the end can still be accepting an order after this.
+const SETTLE_AFTER: SignedDuration = SignedDuration::from_secs(60);
+
+/// How long a look at the sale may be acted on, which is what lets a pause stop expiry in time.
+const DECIDE_WITHIN: SignedDuration = SignedDuration::from_secs(1);
+
+const LANES_AT_ONCE: usize = 4;
+
+impl ReclaimOrders {
+    /// Tells whether all the work was done. A failure stops nothing else.
+    pub(crate) async fn sweep(&self, sale: Sale) -> bool {
+        // So that the sale opens, and its snapshot stays fresh, whether or not anybody is asking.
+        let _ = self.sales.live(sale.id()).await;
+        let lanes =
+            sale.layouts().flat_map(|(item, layout)| Lane::all(sale.id(), &item.id, layout));
+        let sweeps: Vec<_> = lanes.map(|lane| self.sweep_lane(lane, sale.paused)).collect();
+        let mut errors = stream::iter(sweeps).buffer_unordered(LANES_AT_ONCE).concat().await;
+        errors.extend(self.settle(sale).await.err());
+        errors.iter().for_each(metrics::report);
+        errors.is_empty()
+    }
+
+    async fn sweep_lane(&self, lane: Lane, paused: bool) -> Vec<StoreError> {
+        let mut errors = Vec::new();
+        let rescued = self.rescue(&lane, &mut errors).await;
+        errors.extend(rescued.err());
+        if !paused {
+            let expired = self.expire(&lane, &mut errors).await;
+            errors.extend(expired.err());
+        }
+        errors
+    }
+
+    async fn rescue(&self, lane: &Lane, errors: &mut Vec<StoreError>) -> store::Result<()> {
+        let mut pages = pin!(self.store.pending_since(lane, self.clock.now() - QUEUE_PATIENCE));
+        while let Some(page) = pages.try_next().await? {
+            let failed = self.store.write_pending(&page.readable, self.clock.now()).await;
+            Metric::OrdersRescued.add(page.readable.len() - failed.len());
+            errors.extend(failed.into_iter().map(|(_, error)| error).chain(page.unreadable));
+        }
+        Ok(())
+    }
+
+    async fn expire(&self, lane: &Lane, errors: &mut Vec<StoreError>) -> store::Result<()> {
+        let mut pages = pin!(self.store.expiring_by(lane, self.clock.now()));
+        while let Some(page) = pages.try_next().await? {
+            // Returns to one shard would cancel each other, so they go in turn.
+            let mut by_shard = BTreeMap::<_, Vec<_>>::new();
+            for order in page.readable {
+                by_shard.entry(order.takes.first().map(|take| take.shard)).or_default().push(order);
+            }
+            let failed =
+                join_all(by_shard.into_values().map(|orders| self.expire_in_turn(orders))).await;
+            errors.extend(failed.into_iter().flatten().chain(page.unreadable));
+        }
+        Ok(())
+    }
+
+    async fn expire_in_turn(&self, orders: Vec<Order>) -> Vec<StoreError> {
+        let mut errors = Vec::new();
+        for order in orders {
+            let Ok(sale) = self.sales.sale(&order.id.sale).await else {
+                return vec![StoreError::Busy];
+            };
+            let too_late = self.clock.now() + DECIDE_WITHIN;
+            let decide = |order: &Order| {
+                let now = self.clock.now();
+                order.reclaimed(&sale, now).filter(|_| now < too_late)
+            };
+            errors.extend(self.store.change_order(order, decide).await.err());
+        }
+        errors
+    }
+
+    /// Takes a finished sale off the list, so that old sales cost a sweep nothing.
+    async fn settle(&self, seen: Sale) -> store::Result<()> {
+        if self.clock.now() < seen.ends_at() + SETTLE_AFTER {
+            return Ok(());
+        }
+        // The list lags, and may show a sale whose end has since been moved.
+        let current = self.store.sale(seen.id()).await?;
+        if current.as_ref() == Some(&seen) && !self.store.has_open_orders(&seen).await? {
+            let version = seen.version;
+            self.store
+                .change_sale(seen, |sale| (sale.version == version).then(|| sale.settled()))
+                .await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+//! The page as the server renders it: the operator's text, and empty places for the script to fill
+//! with the buyer's own state and language.
+
+use askama::Template;
+use domain::{
+    money::{decimals, major_units},
+    sale::{Item, Page, Sale},
+    snapshot::Snapshot,
+};
+use url::Url;
+
+use crate::{assets::FILES, markdown};
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Html<'a> {
+    sale: &'a Sale,
+    page: &'a Page,
+    sold: u32,
+    login_url: &'a Url,
+    assets: &'a str,
+}
+
+impl Html<'_> {
+    fn price(&self, item: &Item) -> String {
+        let currency = self.sale.terms.currency;
+        format!("{} {}", major_units(item.price, currency), currency.code())
+    }
+
+    fn decimals(&self) -> u32 {
+        decimals(self.sale.terms.currency)
+    }
+
+    fn description(&self) -> String {
+        markdown::to_html(&self.page.description)
+    }
+
+    fn first_image(&self) -> Option<&String> {
+        self.sale.terms.items.iter().find_map(|item| self.page.images.get(&item.id))
+    }
+
+    fn modules(&self) -> impl Iterator<Item = &'static str> {
+        FILES.into_iter().map(|(name, _)| name).filter(|name| name.ends_with(".js"))
+    }
+}
+
+pub fn render(
+    sale: &Sale,
+    page: &Page,
+    snapshot: Option<&Snapshot>,
+    login_url: &Url,
+    assets: &str,
+) -> String {
+    let items =
+        sale.terms.items.iter().zip(snapshot.into_iter().flat_map(|snapshot| &snapshot.items));
+    let sold = items.map(|(item, seen)| item.stock - seen.shelves.left()).sum();
+    Html { sale, page, sold, login_url, assets }.render().expect("the template only prints text")
+}

@@ -1,0 +1,215 @@
+//! The command line. The comments here are its help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use domain::ids::{ItemId, SaleId};
+use url::Url;
+
+/// Sell a scarce item to a huge crowd at a set moment.
+#[derive(Parser)]
+#[command(name = "flashsale", version, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  flashsale dev                                   run a demo sale on this machine
+  flashsale sale new > sale.toml                  start a sale file
+  flashsale sale check sale.toml --buyers 300000  see its load, quotas and cost
+  flashsale rehearse sale.toml                    play it against a crowd
+  flashsale sale apply sale.toml --stack shop     put it on a deployed stack
+  flashsale sale watch moutai-0801 --stack shop   watch it run
+
+Exit status: 0 done, 1 refused or found wrong, 2 wrong usage.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub target: Target,
+    /// Print the report as JSON
+    #[arg(long, global = true, help_heading = COMMON)]
+    pub json: bool,
+    /// Do not ask before what cannot be undone
+    #[arg(long, short, global = true, help_heading = COMMON)]
+    pub yes: bool,
+}
+
+const COMMON: &str = "Common options";
+
+#[derive(Args)]
+#[command(next_help_heading = COMMON)]
+pub struct Target {
+    /// Act on this deployed stack, with the usual AWS profile and region settings
+    #[arg(long, global = true, value_name = "NAME", conflicts_with = "local")]
+    pub stack: Option<String>,
+    /// Act on the `flashsale dev` that runs in this data folder [default: .flashsale]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub local: Option<PathBuf>,
+}
+
+pub const DEFAULT_DATA_FOLDER: &str = ".flashsale";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the whole stack on this machine, with a demo shop and a demo sale
+    Dev(Dev),
+    /// Write, apply, watch and steer sales
+    #[command(subcommand)]
+    Sale(SaleCommand),
+    /// Look at, export and cancel orders
+    #[command(subcommand)]
+    Orders(OrdersCommand),
+    /// Check that every unit is left, pending, unpaid or paid
+    Audit { sale: SaleId },
+    /// Play a sale file against a crowd, on a private stack on this machine
+    #[command(
+        after_help = "Example:\n  flashsale rehearse sale.toml --buyers 5000 --report night.html"
+    )]
+    Rehearse(Rehearse),
+    /// Print a completion script
+    #[command(after_help = "Example:\n  source <(flashsale completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    pub fn runs_until_stopped(&self) -> bool {
+        matches!(self, Self::Dev(_) | Self::Sale(SaleCommand::Watch { .. }))
+    }
+}
+
+#[derive(Args)]
+pub struct Dev {
+    /// The port on 127.0.0.1; 0 takes any free one
+    #[arg(long, default_value_t = 3000)]
+    pub port: u16,
+    /// The folder for its tables and secrets, which outlive it
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA_FOLDER)]
+    pub data: PathBuf,
+    /// Open no demo sale
+    #[arg(long)]
+    pub no_demo: bool,
+    /// Copies of each function, which share no memory
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=256))]
+    pub instances: u16,
+    /// Use this DynamoDB in place of the embedded one
+    #[arg(long, value_name = "URL", value_parser = endpoint)]
+    pub dynamodb_endpoint: Option<String>,
+    /// Use this SQS in place of the embedded one
+    #[arg(long, value_name = "URL", value_parser = endpoint)]
+    pub sqs_endpoint: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum SaleCommand {
+    /// Write a commented sale file to start from
+    New {
+        /// Where to write it [default: standard output]
+        file: Option<PathBuf>,
+    },
+    /// Read a sale file, and say what it means
+    #[command(after_help = "Example:\n  flashsale sale check sale.toml --buyers 300000")]
+    Check {
+        file: PathBuf,
+        /// Also give the load, quotas and cost for a crowd of this size
+        #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000_000))]
+        buyers: Option<u32>,
+    },
+    /// Create a sale, or edit what its opening has not frozen
+    Apply {
+        file: PathBuf,
+        /// Only show what would change
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// List the stack's sales
+    List,
+    /// Show a sale as buyers see it
+    Status { sale: SaleId },
+    /// Watch a sale live; piped, print a line a second
+    Watch { sale: SaleId },
+    /// Stop selling and expiring; before the opening, hold it back
+    Pause { sale: SaleId },
+    /// Go on after a pause, with a full time to pay for every unpaid order
+    Resume { sale: SaleId },
+    /// End a sale now and for good
+    End { sale: SaleId },
+    /// Erase the phones and shop ids of an ended sale's buyers
+    Purge { sale: SaleId },
+}
+
+#[derive(Subcommand)]
+pub enum OrdersCommand {
+    /// Write a sale's orders for a warehouse, a spreadsheet or a script
+    #[command(after_help = "\
+Examples:
+  flashsale orders export moutai-0801 --state paid --output warehouse.xlsx
+  flashsale orders export moutai-0801 --refunds --output refunds.csv
+  flashsale orders export moutai-0801 --format jsonl | jq .phone")]
+    Export(Export),
+    /// Show one order
+    #[command(after_help = "Example:\n  flashsale orders show moutai-0801 '+86 138 0013 8000'")]
+    Show(OneOrder),
+    /// Cancel one order and put its units back on sale; a payment becomes a refund due
+    Cancel(OneOrder),
+}
+
+#[derive(Args)]
+pub struct OneOrder {
+    pub sale: SaleId,
+    /// Any spelling of the buyer's phone, or the order's id
+    #[arg(value_name = "PHONE-OR-ID")]
+    pub order: String,
+}
+
+#[derive(Args)]
+pub struct Export {
+    pub sale: SaleId,
+    /// [default: by the output's extension, or csv]
+    #[arg(long)]
+    pub format: Option<Format>,
+    /// Only orders in this state
+    #[arg(long)]
+    pub state: Option<WrittenState>,
+    /// Only orders with a refund due; in a spreadsheet, a row for each refund
+    #[arg(long)]
+    pub refunds: bool,
+    /// The file, which appears only when it is whole [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Csv,
+    Jsonl,
+    Xlsx,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum WrittenState {
+    Unpaid,
+    Paid,
+    Expired,
+    Cancelled,
+}
+
+#[derive(Args)]
+pub struct Rehearse {
+    /// The sale file [default: the demo sale]
+    pub file: Option<PathBuf>,
+    /// The size of the crowd: a tenth are scripts, and a fifth of the people never come
+    #[arg(long, value_name = "N", default_value_t = 2000, value_parser = value_parser!(u32).range(1..=100_000))]
+    pub buyers: u32,
+    /// The item that everybody wants [default: any, at random]
+    #[arg(long, value_name = "ID")]
+    pub item: Option<ItemId>,
+    /// Stop this long after the opening, if it has not sold out by then
+    #[arg(long, value_name = "N", default_value_t = 40, value_parser = value_parser!(u64).range(1..=3600))]
+    pub seconds: u64,
+    /// Where to write the report
+    #[arg(long, value_name = "FILE.html", default_value = "rehearsal.html")]
+    pub report: PathBuf,
+}
+
+fn endpoint(text: &str) -> Result<String, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.map(|_| text.to_owned()).ok_or("write a URL such as http://127.0.0.1:8000")
+}

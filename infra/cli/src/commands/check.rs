@@ -1,0 +1,78 @@
+//! `flashsale sale check`.
+
+use anyhow::Result;
+use console::style;
+use domain::money::major_units;
+use indicatif::HumanCount;
+use jiff::Timestamp;
+use serde_json::json;
+
+use crate::{
+    forecast::{Forecast, METHOD, Need},
+    sale_file::SaleFile,
+    terminal::{self, Terminal, facts, table, time_in, utc, word},
+};
+
+pub fn run(file: &SaleFile, buyers: Option<u32>, terminal: Terminal) -> Result<()> {
+    let forecast = buyers.map(|buyers| Forecast::new(&file.terms, buyers));
+    let now = Timestamp::now();
+    if file.terms.ends_at <= now {
+        terminal::note("warning: ends_at is in the past, so this sale cannot be created");
+    } else if file.terms.starts_at <= now {
+        terminal::note(
+            "warning: starts_at is in the past, so the sale opens at once, with no draw",
+        );
+    }
+    let mut sections = describe_sale(file);
+    sections.extend(forecast.iter().flat_map(describe_forecast));
+    let data = json!({"sale": file.terms, "page": file.page, "forecast": forecast});
+    terminal.report(&data, sections.join("\n\n"))
+}
+
+fn describe_sale(SaleFile { terms, zone, .. }: &SaleFile) -> Vec<String> {
+    let both = |time| format!("{}  =  {}", time_in(zone, time), utc(time));
+    let items = terms.items.iter().map(|item| {
+        let price =
+            format!("{} {}", major_units(item.price, terms.currency), terms.currency.code());
+        [item.id.to_string(), item.name.clone(), price, item.stock.to_string()]
+    });
+    let summary = facts([
+        ("Sale", terms.id.to_string()),
+        ("Title", terms.title.clone()),
+        ("Starts", both(terms.starts_at)),
+        ("Ends", both(terms.ends_at)),
+        ("Admission", word(terms.admission)),
+        ("Each buyer", format!("one order of at most {}", terms.max_per_buyer)),
+        ("Time to pay", format!("{:#}, and {:#} of grace", terms.pay_within, terms.pay_grace)),
+    ]);
+    vec![summary, table(["item", "name", "price", "stock"], items)]
+}
+
+fn describe_forecast(forecast: &Forecast) -> [String; 5] {
+    let count = |number| HumanCount(number).to_string();
+    let titled = |title: &str, body: String| format!("{}\n{body}", style(title).bold());
+    let needs = |needs: &[Need], heading| {
+        let row = |need: &Need| {
+            let advice = if need.needed > need.default { "raise it" } else { "" };
+            [need.name.to_owned(), count(need.needed), count(need.default), advice.to_owned()]
+        };
+        table([heading, "needed", "default", ""], needs.iter().map(row))
+    };
+    let raised = forecast.parameters.iter().filter(|need| need.needed > need.default);
+    let overrides: Vec<_> = raised.map(|need| format!("{}={}", need.name, need.needed)).collect();
+    let deploy = match overrides.join(" ") {
+        none if none.is_empty() => "The template's defaults will do.".into(),
+        overrides => format!("Add to your parameter overrides: {overrides}"),
+    };
+    let load = forecast.load.iter().map(|(&name, &number)| (name, count(number)));
+    let costs = (forecast.costs.iter())
+        .map(|cost| [cost.name.to_owned(), count(cost.count), format!("{:.2}", cost.usd)])
+        .chain([["Total".into(), String::new(), format!("{:.2}", forecast.total_usd)]]);
+    [
+        titled(&format!("Load from {} buyers", count(forecast.buyers.into())), facts(load)),
+        needs(&forecast.quotas, "AWS quota"),
+        format!("{}\n{deploy}", needs(&forecast.parameters, "template parameter")),
+        table(["cost", "count", "USD"], costs),
+        titled("Method", METHOD.into()),
+    ]
+}

@@ -1,0 +1,61 @@
+//! One module for each command, or for each few that belong together.
+
+mod apply;
+mod audit;
+mod check;
+mod dev;
+mod new;
+mod order;
+mod show;
+mod steer;
+mod watch;
+
+use anyhow::Result;
+pub use audit::describe as describe_audit;
+use clap::CommandFactory;
+pub use dev::demo_sale;
+
+use crate::{
+    arguments::{Arguments, Command, OrdersCommand, SaleCommand},
+    connection::Connection,
+    export, rehearsal,
+    sale_file::SaleFile,
+    terminal::{self, Terminal},
+};
+
+pub async fn run(Arguments { command, target, json, yes }: Arguments) -> Result<()> {
+    let terminal = Terminal { json, yes };
+    let stack = || Connection::open(&target);
+    match command {
+        Command::Dev(options) => dev::run(options).await,
+        Command::Rehearse(options) => rehearsal::run(options, terminal).await,
+        Command::Audit { sale } => audit::run(&stack().await?, &sale, terminal).await,
+        Command::Sale(command) => match command {
+            SaleCommand::New { file } => new::run(file.as_deref()),
+            SaleCommand::Check { file, buyers } => {
+                check::run(&SaleFile::load(&file)?, buyers, terminal)
+            }
+            SaleCommand::Apply { file, dry_run } => {
+                apply::run(&SaleFile::load(&file)?, &stack().await?, dry_run, terminal).await
+            }
+            SaleCommand::List => show::list(&stack().await?, terminal).await,
+            SaleCommand::Status { sale } => show::status(&stack().await?, &sale, terminal).await,
+            SaleCommand::Watch { sale } => watch::run(&stack().await?, &sale, terminal).await,
+            SaleCommand::Pause { sale } => steer::pause(&stack().await?, &sale, terminal).await,
+            SaleCommand::Resume { sale } => steer::resume(&stack().await?, &sale, terminal).await,
+            SaleCommand::End { sale } => steer::end(&stack().await?, &sale, terminal).await,
+            SaleCommand::Purge { sale } => steer::purge(&stack().await?, &sale, terminal).await,
+        },
+        Command::Orders(command) => match command {
+            OrdersCommand::Export(options) => export::run(&stack().await?, &options, json).await,
+            OrdersCommand::Show(which) => order::show(&stack().await?, &which, terminal).await,
+            OrdersCommand::Cancel(which) => order::cancel(&stack().await?, &which, terminal).await,
+        },
+        Command::Completions { shell } => {
+            // Written to memory first, since the generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "flashsale", &mut script);
+            terminal::print(String::from_utf8(script)?)
+        }
+    }
+}

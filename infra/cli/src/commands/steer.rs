@@ -1,0 +1,58 @@
+//! `flashsale sale pause`, `resume`, `end` and `purge`.
+
+use anyhow::Result;
+use domain::{ids::SaleId, sale::Sale};
+use serde_json::json;
+
+use crate::{
+    connection::Connection,
+    operator::new_key,
+    terminal::{Terminal, progress},
+};
+
+pub async fn pause(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
+    let sale = stack.operator.pause(id).await?;
+    let effect = match sale.opening {
+        None => "It has not opened, so its prices and stock can still be edited.",
+        Some(_) => "Nothing sells and no order expires until you resume it.",
+    };
+    report(&sale, terminal, &format!("{id} is paused. {effect}"))
+}
+
+pub async fn resume(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
+    let was_paused = stack.operator.sale(id).await?.paused;
+    let sale = stack.operator.resume(id).await?;
+    let text = if was_paused {
+        format!("{id} is resumed. Every unpaid order has its full time to pay again.")
+    } else {
+        format!("{id} is not paused.")
+    };
+    report(&sale, terminal, &text)
+}
+
+pub async fn end(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
+    stack.operator.sale(id).await?;
+    terminal.confirm(format!("End {id} now?")).await?;
+    let sale = stack.operator.end(id).await?;
+    report(
+        &sale,
+        terminal,
+        &format!("{id} has ended. Unpaid orders can be paid until their deadline."),
+    )
+}
+
+pub async fn purge(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
+    let sale = stack.operator.sale(id).await?;
+    stack.operator.check_purgeable(&sale).await?;
+    terminal.confirm(format!("Erase the phones and shop ids of all of {id}'s buyers?")).await?;
+    let bar = progress("Erasing", 100);
+    let shown = move |done| bar.set_position((done * 100.0) as u64);
+    let erased = stack.operator.purge(sale, &new_key(), shown).await?;
+    let text = format!("{id} is purged. Orders erased in this run: {erased}.");
+    terminal.report(&json!({"id": id, "erased": erased}), text)
+}
+
+fn report(sale: &Sale, terminal: Terminal, text: &str) -> Result<()> {
+    terminal
+        .report(&json!({"id": sale.id(), "paused": sale.paused, "ends_at": sale.ends_at()}), text)
+}

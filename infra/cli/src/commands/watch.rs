@@ -1,0 +1,162 @@
+//! `flashsale sale watch`.
+
+use std::{convert::Infallible, time::Duration};
+
+use anyhow::Result;
+use console::{Term, style};
+use domain::{
+    audit::{ItemReport, Report},
+    ids::SaleId,
+};
+use serde::Serialize;
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, sleep_until},
+};
+
+use super::show::{entrants, front};
+use crate::{
+    connection::Connection,
+    status::Status,
+    terminal::{self, Terminal, facts, inert, table},
+};
+
+const TICK: Duration = Duration::from_secs(1);
+
+/// Counting reads every order, so a large sale is counted less often than once a tick.
+const ORDERS_READ_PER_SECOND: u32 = 2000;
+
+#[derive(Clone, Serialize)]
+struct Count {
+    books: Report,
+    orders_per_second: f64,
+}
+
+#[derive(Serialize)]
+struct Frame {
+    status: Status,
+    queue_depth: u64,
+    #[serde(flatten)]
+    count: Count,
+}
+
+pub async fn run(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
+    let books = count(stack, id).await?;
+    let (counted, latest) = watch::channel(Count { books, orders_per_second: 0.0 });
+    tokio::select! {
+        never = keep_counting(stack, id, &counted) => match never {},
+        stopped = keep_showing(stack, id, &latest, terminal) => stopped,
+    }
+}
+
+async fn count(stack: &Connection, id: &SaleId) -> Result<Report> {
+    Ok(stack.operator.store.audit_once(&stack.operator.sale(id).await?).await?)
+}
+
+async fn keep_counting(
+    stack: &Connection,
+    id: &SaleId,
+    counted: &watch::Sender<Count>,
+) -> Infallible {
+    let mut last = Instant::now();
+    loop {
+        let known = counted.borrow().books.orders;
+        sleep(TICK.max(TICK * known as u32 / ORDERS_READ_PER_SECOND)).await;
+        match count(stack, id).await {
+            Ok(books) => {
+                let rate = books.orders.saturating_sub(known) as f64 / last.elapsed().as_secs_f64();
+                counted.send_replace(Count { books, orders_per_second: rate });
+                last = Instant::now();
+            }
+            Err(error) => terminal::complain(&error),
+        }
+    }
+}
+
+/// A failed look is reported and passed over, since that is when an operator most needs to watch.
+async fn keep_showing(
+    stack: &Connection,
+    id: &SaleId,
+    latest: &watch::Receiver<Count>,
+    terminal: Terminal,
+) -> Result<()> {
+    loop {
+        let next = Instant::now() + TICK;
+        let look = async {
+            let (status, queue_depth) = (stack.status(id).await?, stack.order_queue.depth().await?);
+            anyhow::Ok(Frame { status, queue_depth, count: latest.borrow().clone() })
+        };
+        match look.await {
+            Ok(frame) if terminal::is_interactive() && !terminal.json => {
+                Term::stdout().clear_screen()?;
+                terminal::print(frame.screen())?;
+            }
+            Ok(frame) => terminal.report(&frame, frame.line())?,
+            Err(error) => terminal::complain(&error),
+        }
+        sleep_until(next).await;
+    }
+}
+
+impl Frame {
+    fn screen(&self) -> String {
+        let Self { status, queue_depth, count: Count { books, orders_per_second } } = self;
+        let audit = if books.ok { "adds up" } else { "DOES NOT ADD UP: run `flashsale audit`" };
+        let summary = facts([
+            ("Entrants", entrants(status)),
+            ("Orders", format!("{} ({orders_per_second:.0}/s)", books.orders)),
+            ("In the queue", queue_depth.to_string()),
+            ("Refunds due", books.refunds_due.to_string()),
+            ("Stock", audit.into()),
+        ]);
+        let rows = status.items.iter().zip(&books.items).map(|(item, units)| {
+            let [pending, unpaid, paid] =
+                [units.pending, units.unpaid, units.paid].map(|count| count.to_string());
+            [
+                item.id.clone(),
+                front(item),
+                units.left.to_string(),
+                pending,
+                unpaid,
+                paid,
+                gauge(units),
+            ]
+        });
+        format!(
+            "{}  {}  {}\n\n{summary}\n\n{}",
+            style(inert(&status.title)).bold(),
+            style(&status.state).cyan().bold(),
+            style(status.line.as_of.strftime("%T UTC")).dim(),
+            table(["item", "front", "left", "pending", "unpaid", "paid", ""], rows)
+        )
+    }
+
+    fn line(&self) -> String {
+        let Self { status, queue_depth, count: Count { books, orders_per_second } } = self;
+        let items = status.items.iter().zip(&books.items).map(|(item, units)| {
+            let ItemReport { id, left, pending, unpaid, paid, .. } = units;
+            let front = item.admitted;
+            format!(
+                " | {id} front={front} left={left} pending={pending} unpaid={unpaid} paid={paid}"
+            )
+        });
+        format!(
+            "{:.0} {} entered={} orders={} orders_per_second={orders_per_second:.0} \
+             queue={queue_depth} refunds_due={}{}",
+            status.line.as_of,
+            status.state,
+            status.line.entered,
+            books.orders,
+            books.refunds_due,
+            items.collect::<String>()
+        )
+    }
+}
+
+/// Paid, held and left, side by side.
+fn gauge(units: &ItemReport) -> String {
+    const WIDTH: u32 = 20;
+    let cells = |count: u32| (count * WIDTH / units.stock).min(WIDTH) as usize;
+    let (paid, taken) = (cells(units.paid), cells(units.paid + units.unpaid + units.pending));
+    ["█".repeat(paid), "▒".repeat(taken - paid), "·".repeat(WIDTH as usize - taken)].concat()
+}

@@ -1,0 +1,106 @@
+//! Finding the stack that a command acts on.
+
+use std::{collections::BTreeMap, path::Path, time::Duration};
+
+use anyhow::{Context, Result, anyhow};
+use aws_config::BehaviorVersion;
+use aws_smithy_http_client::tls::TrustStore;
+use domain::ids::SaleId;
+use jiff::Timestamp;
+use local::Description;
+use runtime::{Checkout, Clock, Environment, aws, settings};
+use store::{Queue, StoreError};
+
+use crate::{
+    arguments::{DEFAULT_DATA_FOLDER, Target},
+    operator::Operator,
+    status::Status,
+};
+
+pub struct Connection {
+    pub operator: Operator,
+    pub order_queue: Queue,
+    /// A deployed stack does not give out its checkout's secret.
+    pub checkout: Option<Checkout>,
+    pub url: String,
+    pub http: reqwest::Client,
+}
+
+impl Connection {
+    pub async fn open(target: &Target) -> Result<Self> {
+        match (&target.stack, target.local.as_deref()) {
+            (Some(name), _) => Self::deployed(name).await,
+            (None, folder) => {
+                Self::local(&local::describe(folder.unwrap_or(Path::new(DEFAULT_DATA_FOLDER)))?)
+            }
+        }
+    }
+
+    pub fn local(description: &Description) -> Result<Self> {
+        let environment = Environment::new(description.environment.clone().into())?;
+        Self::new(environment, output(&description.outputs, "Url")?, local::http_client())
+    }
+
+    /// The status as buyers get it. Asking the stack, and not its tables, leaves it to the
+    /// stack's clock to open a sale.
+    pub async fn status(&self, sale: &SaleId) -> Result<Status> {
+        let url = format!("{}/api/sales/{sale}", self.url);
+        let answer = async { self.http.get(&url).send().await?.error_for_status()?.json().await };
+        answer.await.context("cannot get the sale's status")
+    }
+
+    pub fn page_url(&self, sale: &SaleId) -> String {
+        format!("{}/s/{sale}", self.url)
+    }
+
+    async fn deployed(name: &str) -> Result<Self> {
+        let loader = aws_config::defaults(BehaviorVersion::latest());
+        let aws = loader.http_client(aws::https_client(TrustStore::default())).load().await;
+        let region = aws.region().context("no AWS region is set; set AWS_REGION or AWS_PROFILE")?;
+        let request = aws_sdk_cloudformation::Client::new(&aws).describe_stacks().stack_name(name);
+        let described = (request.send().await.map_err(StoreError::from))
+            .with_context(|| format!("cannot find the stack {name} in {region}"))?;
+        let outputs = (described.stacks().iter().flat_map(|stack| stack.outputs()))
+            .filter_map(|output| output.output_key.clone().zip(output.output_value.clone()))
+            .collect();
+
+        let mut values = BTreeMap::new();
+        for (setting, name) in [
+            (settings::LEDGER_TABLE, "LedgerTable"),
+            (settings::ORDERS_TABLE, "OrdersTable"),
+            (settings::ORDER_QUEUE_URL, "OrderQueueUrl"),
+        ] {
+            values.insert(setting.to_owned(), output(&outputs, name)?);
+        }
+        let (url, http) = (output(&outputs, "Url")?, local::client_builder().build()?);
+        // A sale must stay in hand when its gateway is down.
+        let clock = stack_clock(&http, &url).await.unwrap_or_else(Clock::system);
+        Self::new(Environment { settings: values.into(), aws, clock }, url, http)
+    }
+
+    fn new(mut environment: Environment, url: String, http: reqwest::Client) -> Result<Self> {
+        environment.aws = aws::patient(environment.aws);
+        Ok(Self {
+            operator: Operator { store: environment.store()?, clock: environment.clock.clone() },
+            order_queue: environment.queue(settings::ORDER_QUEUE_URL)?,
+            checkout: Checkout::new(&environment.settings).ok(),
+            url,
+            http,
+        })
+    }
+}
+
+/// Deadlines are set from the time of a resume, which a laptop's clock must not shift.
+async fn stack_clock(http: &reqwest::Client, url: &str) -> Option<Clock> {
+    let request = http.get(format!("{url}/api/time")).timeout(Duration::from_secs(2));
+    let answer: serde_json::Value = request.send().await.ok()?.json().await.ok()?;
+    let theirs = Timestamp::from_millisecond(answer["now_ms"].as_i64()?).ok()?;
+    let ahead = theirs.duration_since(Timestamp::now());
+    Some(Clock::new(move || Timestamp::now() + ahead))
+}
+
+fn output(outputs: &BTreeMap<String, String>, name: &str) -> Result<String> {
+    outputs.get(name).cloned().ok_or_else(|| {
+        anyhow!("the stack has no output {name}: it is still deploying, or is not flashsale's")
+    })
+}

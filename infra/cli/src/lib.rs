@@ -1,0 +1,52 @@
+//! The `flashsale` command. What it does to a stack is in [`operator`], apart from any terminal,
+//! so that the simulation's operator runs the same code.
+
+mod arguments;
+mod commands;
+mod connection;
+mod export;
+pub mod forecast;
+pub mod operator;
+mod rehearsal;
+pub mod sale_file;
+pub mod status;
+mod terminal;
+mod whole_file;
+
+use std::{io, process::ExitCode};
+
+use arguments::Arguments;
+use clap::Parser;
+
+/// What a shell reports for a process that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+pub fn run() -> ExitCode {
+    let arguments = Arguments::parse();
+    let runs_until_stopped = arguments.command.runs_until_stopped();
+    let runtime = tokio::runtime::Runtime::new().expect("the system can start threads");
+    // Dropping the command, unlike dying, removes its temporary files.
+    let outcome = runtime.block_on(async {
+        tokio::select! {
+            outcome = commands::run(arguments) => Some(outcome),
+            _ = tokio::signal::ctrl_c() => None,
+        }
+    });
+    runtime.shutdown_background();
+
+    match outcome {
+        Some(Ok(())) => ExitCode::SUCCESS,
+        Some(Err(error)) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Some(Err(error)) => {
+            terminal::complain(&error);
+            ExitCode::FAILURE
+        }
+        None if runs_until_stopped => ExitCode::SUCCESS,
+        None => INTERRUPTED.into(),
+    }
+}
+
+/// The reader, such as `head`, has all that it wants.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

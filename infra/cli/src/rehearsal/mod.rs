@@ -1,0 +1,138 @@
+//! `flashsale rehearse`: a sale file against a crowd, over HTTP, on a stack of its own.
+
+mod buyer;
+mod record;
+mod report;
+
+use std::{collections::BTreeMap, io::Write, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use buyer::{Buyer, Kind, Venue};
+use domain::sale::Terms;
+use futures::{StreamExt, TryStreamExt, stream};
+use jiff::SignedDuration;
+use local::{Options, Stack, shop::Shop};
+use record::{Moment, Outcome};
+use runtime::settings;
+use tokio::{
+    sync::watch,
+    task::JoinSet,
+    time::{Instant, sleep},
+};
+
+use crate::{
+    arguments::Rehearse,
+    commands::demo_sale,
+    connection::Connection,
+    operator::new_key,
+    sale_file::SaleFile,
+    status::Status,
+    terminal::{self, Terminal},
+    whole_file::WholeFile,
+};
+
+const ENTRIES_AT_ONCE: usize = 32;
+const LOOK_EVERY: Duration = Duration::from_millis(250);
+
+pub async fn run(options: Rehearse, terminal: Terminal) -> Result<()> {
+    let mut file = options.file.as_deref().map_or_else(|| Ok(demo_sale()), SaleFile::load)?;
+    let wanted = match &options.item {
+        Some(id) => {
+            vec![file.terms.item_index(id).with_context(|| format!("the sale has no item {id}"))?]
+        }
+        None => (0..file.terms.items.len()).collect(),
+    };
+    let report_file = WholeFile::begin(&options.report)?;
+    terminal::show_warnings();
+
+    // Knowing the CDN's secret lets each buyer have an address of their own.
+    let origin_secret = std::iter::repeat_with(fastrand::alphanumeric).take(48).collect::<String>();
+    let folder = tempfile::tempdir()?;
+    let stack = Stack::start(Options {
+        instances: 4,
+        settings: BTreeMap::from([(settings::ORIGIN_SECRET.to_owned(), origin_secret.clone())])
+            .into(),
+        ..Options::in_folder(folder.path().to_owned())
+    })
+    .await?;
+    let connection = Connection::local(&stack.description)?;
+    let (operator, id) = (&connection.operator, file.terms.id.clone());
+
+    hurry(&mut file.terms, operator.clock.now() + SignedDuration::from_hours(24));
+    operator.apply(&file.terms, &file.page, &new_key()).await?;
+    let (cdn, status) = watch::channel(connection.status(&id).await?);
+    let shop = Shop::new(&stack.environment.settings)?;
+    let venue = Arc::new(Venue::new(&connection, shop, origin_secret, status));
+    let buyers = enter(&venue, options.buyers, &wanted).await?;
+
+    hurry(&mut file.terms, operator.clock.now() + SignedDuration::from_secs(1));
+    operator.apply(&file.terms, &file.page, &new_key()).await?;
+    let time_allowed = Duration::from_secs(options.seconds);
+    let timeline = play(&connection, &venue, buyers, &cdn, &wanted, time_allowed).await?;
+
+    let sale = operator.end(&id).await?;
+    let audit = operator.store.audit(&sale).await?;
+    let outcome = Outcome::new(&sale.terms, options.buyers, &venue.record(), timeline, audit);
+    report_file.writer()?.write_all(report::html(&outcome)?.as_bytes())?;
+    report_file.finish()?;
+    let text = format!("{}\n\nReport: {}", report::summary(&outcome), options.report.display());
+    let printed = terminal.report(&outcome, text);
+    ensure!(outcome.audit.ok, "the books do not add up");
+    printed
+}
+
+/// Moves the sale to `start`, with so short a time to pay that units return within the rehearsal.
+fn hurry(terms: &mut Terms, start: jiff::Timestamp) {
+    terms.starts_at = start;
+    terms.ends_at = start + SignedDuration::from_hours(24);
+    terms.pay_within = SignedDuration::from_secs(4);
+    terms.pay_grace = SignedDuration::from_secs(1);
+}
+
+/// Scripts enter first, as they would on the night.
+async fn enter(venue: &Arc<Venue>, count: u32, wanted: &[usize]) -> Result<Vec<Buyer>> {
+    let bar = terminal::progress("Entering", count.into());
+    let entries = stream::iter(0..count).map(|number| {
+        let item = wanted[fastrand::usize(..wanted.len())];
+        Buyer::enter(venue.clone(), number, Kind::of(number, count), item)
+    });
+    entries.buffer_unordered(ENTRIES_AT_ONCE).inspect(|_| bar.inc(1)).try_collect().await
+}
+
+/// Runs the crowd and stands in for the CDN, until what it wants is sold or nobody is left.
+async fn play(
+    connection: &Connection,
+    venue: &Venue,
+    buyers: Vec<Buyer>,
+    cdn: &watch::Sender<Status>,
+    wanted: &[usize],
+    time_allowed: Duration,
+) -> Result<Vec<Moment>> {
+    let id = cdn.borrow().id.parse()?;
+    let mut crowd: JoinSet<_> = buyers.into_iter().map(Buyer::shop).collect();
+    let stock: u32 = wanted.iter().map(|&item| cdn.borrow().items[item].stock).sum();
+    let bar = terminal::progress("Selling", stock.into());
+    let (mut opened, mut timeline) = (None, vec![Moment { second: 0.0, left: stock, paid: 0 }]);
+    loop {
+        sleep(LOOK_EVERY).await;
+        // On an overloaded machine the crowd goes on with the last status, as behind a CDN.
+        if let Ok(status) = connection.status(&id).await {
+            cdn.send_replace(status);
+        }
+        while let Some(finished) = crowd.try_join_next() {
+            finished??;
+        }
+        let status = cdn.borrow();
+        if status.line.drawn.is_none() {
+            continue;
+        }
+        let elapsed = opened.get_or_insert_with(Instant::now).elapsed();
+        let items = || wanted.iter().map(|&item| &status.items[item]);
+        let (left, paid) = (items().map(|item| item.left).sum(), venue.record().units_paid);
+        timeline.push(Moment { second: elapsed.as_secs_f64(), left, paid });
+        bar.set_position(paid.into());
+        if items().all(|item| item.sold_out) || crowd.is_empty() || elapsed > time_allowed {
+            return Ok(timeline);
+        }
+    }
+}

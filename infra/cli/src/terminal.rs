@@ -1,0 +1,120 @@
+//! Talking to a person: reports on standard output, and everything else on standard error.
+
+use std::{
+    fmt::Display,
+    io::{self, IsTerminal, Write},
+};
+
+use anyhow::{Result, bail, ensure};
+use comfy_table::{Table, presets::NOTHING};
+use console::style;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::{Timestamp, tz::TimeZone};
+use serde::Serialize;
+
+#[derive(Clone, Copy)]
+pub struct Terminal {
+    pub json: bool,
+    pub yes: bool,
+}
+
+impl Terminal {
+    /// Prints `data` if JSON was asked for, and otherwise `text`.
+    pub fn report(self, data: &impl Serialize, text: impl Display) -> Result<()> {
+        if self.json { print(serde_json::to_string(data)?) } else { print(text) }
+    }
+
+    pub async fn confirm(self, question: String) -> Result<()> {
+        if self.yes {
+            return Ok(());
+        }
+        let _ = write!(io::stderr(), "{question} This cannot be undone. [y/N] ");
+        // On a thread of its own, so that Ctrl-C is still heard.
+        let answer = tokio::task::spawn_blocking(|| io::stdin().lines().next().transpose());
+        let Some(answer) = answer.await?? else {
+            note("");
+            bail!("there was no answer, so nothing was done; to go ahead unasked, give --yes");
+        };
+        ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing was done");
+        Ok(())
+    }
+}
+
+/// Unlike `println!`, does not panic on a closed pipe.
+pub fn print(text: impl Display) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{text}")?)
+}
+
+pub fn note(text: impl Display) {
+    // There is nowhere left to report a failure.
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub fn complain(error: &anyhow::Error) {
+    note(format_args!("{} {error:#}", style("error:").for_stderr().red().bold()));
+}
+
+/// Shows what the functions of a local stack warn of.
+pub fn show_warnings() {
+    let warnings = tracing_subscriber::filter::LevelFilter::WARN;
+    tracing_subscriber::fmt().with_max_level(warnings).with_writer(io::stderr).init();
+}
+
+pub fn is_interactive() -> bool {
+    io::stdout().is_terminal()
+}
+
+/// Drawn only on a terminal, and gone once dropped.
+pub fn progress(message: &'static str, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg:12} [{bar:32}] {percent:>3}% {elapsed}");
+    ProgressBar::new(length)
+        .with_style(style.expect("the template is valid").progress_chars("=> "))
+        .with_message(message)
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// Aligned columns under a heading, which may be empty.
+pub fn table<const N: usize>(
+    heading: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut table = Table::new();
+    table.load_preset(NOTHING);
+    if heading.iter().any(|name| !name.is_empty()) {
+        table.set_header(heading.map(str::to_uppercase));
+    }
+    table.add_rows(rows.into_iter().map(|row| row.map(|cell| inert(&cell))));
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    table.trim_fmt()
+}
+
+/// Names and values, a pair a line.
+pub fn facts<'a>(pairs: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    table(["", ""], pairs.into_iter().map(|(name, value)| [name.to_owned(), value]))
+}
+
+/// Other people's text, with nothing in it that a terminal would obey.
+pub fn inert(text: &str) -> String {
+    let shown = |letter: char| {
+        if letter.is_control() { letter.escape_default().to_string() } else { letter.to_string() }
+    };
+    text.chars().map(shown).collect()
+}
+
+pub fn time_in(zone: &TimeZone, time: Timestamp) -> String {
+    let format = match zone.iana_name() {
+        Some("UTC") => "%a %F %T UTC",
+        Some(_) => "%a %F %T %:z (%Q)",
+        None => "%a %F %T %:z",
+    };
+    time.to_zoned_datetime(zone.clone()).strftime(format).to_string()
+}
+
+pub fn utc(time: Timestamp) -> String {
+    time_in(&TimeZone::UTC, time)
+}
+
+/// The name that a state or reason has in JSON.
+pub fn word(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
+}

@@ -1,0 +1,86 @@
+//! The functions' real handlers, run in this process and fed events as JSON text, as Lambda would.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use anyhow::{Result, anyhow, bail};
+use futures::future::BoxFuture;
+use lambda_http::{Body, Response};
+use runtime::{Environment, EventFunction, HttpFunction};
+use serde_json::Value;
+
+type Handler<T> = Arc<dyn Fn(String) -> BoxFuture<'static, Result<T>> + Send + Sync>;
+
+/// One copy of a function, with a memory of its own.
+#[derive(Clone)]
+pub enum Instance {
+    Http(Handler<Response<Body>>),
+    Events(Handler<Value>),
+}
+
+impl Instance {
+    pub fn start(name: &str, environment: &Environment) -> Result<Self> {
+        match name {
+            "sale-status" => Self::http::<sale_status::SaleStatus>(environment),
+            "storefront" => Self::http::<storefront::Storefront>(environment),
+            "join-line" => Self::http::<join_line::JoinLine>(environment),
+            "submit-order" => Self::http::<submit_order::SubmitOrder>(environment),
+            "order-status" => Self::http::<order_status::OrderStatus>(environment),
+            "record-payment" => Self::http::<record_payment::RecordPayment>(environment),
+            "write-orders" => Self::events::<write_orders::WriteOrders>(environment),
+            "reclaim-orders" => Self::events::<reclaim_orders::ReclaimOrders>(environment),
+            "publish-events" => Self::events::<publish_events::PublishEvents>(environment),
+            _ => bail!("the template has a function {name} that is not built in"),
+        }
+    }
+
+    pub async fn request(&self, event: &Value) -> Result<Response<Body>> {
+        let Self::Http(handler) = self else { bail!("this function serves no route") };
+        handler(event.to_string()).await
+    }
+
+    pub async fn deliver(&self, event: &Value) -> Result<Value> {
+        let Self::Events(handler) = self else { bail!("this function serves only routes") };
+        handler(event.to_string()).await
+    }
+
+    fn http<F: HttpFunction>(environment: &Environment) -> Result<Self> {
+        let function = Arc::new(F::start(environment)?);
+        Ok(Self::Http(Arc::new(move |event| {
+            let function = function.clone();
+            Box::pin(async move {
+                Ok(runtime::respond(&*function, lambda_http::request::from_str(&event)?).await)
+            })
+        })))
+    }
+
+    fn events<F: EventFunction>(environment: &Environment) -> Result<Self> {
+        let function = Arc::new(F::start(environment)?);
+        Ok(Self::Events(Arc::new(move |event| {
+            let function = function.clone();
+            Box::pin(async move {
+                let answer = function.handle(serde_json::from_str(&event)?).await;
+                Ok(serde_json::to_value(answer.map_err(|error| anyhow!(error))?)?)
+            })
+        })))
+    }
+}
+
+/// All copies of one function, which take turns. Unlike Lambda's, each may serve several requests
+/// at once, so that even one copy lets buyers race.
+pub(crate) struct Fleet {
+    instances: Vec<Instance>,
+    turn: AtomicUsize,
+}
+
+impl Fleet {
+    pub fn new(instances: Vec<Instance>) -> Self {
+        Self { instances, turn: AtomicUsize::new(0) }
+    }
+
+    pub fn next(&self) -> &Instance {
+        &self.instances[self.turn.fetch_add(1, Ordering::Relaxed) % self.instances.len()]
+    }
+}

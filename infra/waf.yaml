@@ -1,0 +1,63 @@
+AWSTemplateFormatVersion: '2010-09-09'
+Description: flashsale - an optional firewall for the CDN. Deploy it in us-east-1.
+
+Parameters:
+  RequestsPerAddress:
+    Type: Number
+    Description: Requests a minute from one address. Mobile carriers put thousands of buyers behind one.
+    Default: 6000
+    MinValue: 10
+
+Rules:
+  CloudFrontRegion:
+    Assertions:
+      - Assert: !Equals [!Ref AWS::Region, us-east-1]
+        AssertDescription: A web ACL for CloudFront lives in us-east-1.
+
+Resources:
+  WebAcl:
+    Type: AWS::WAFv2::WebACL
+    Properties:
+      Scope: CLOUDFRONT
+      DefaultAction: {Allow: {}}
+      # Sampled requests would show buyers' tokens in the console.
+      VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: all, SampledRequestsEnabled: false}
+      Rules:
+        # The shop's callbacks all come from one place, carry a signature, and must never be blocked.
+        - Name: payments
+          Priority: 0
+          Action: {Allow: {}}
+          Statement:
+            ByteMatchStatement:
+              FieldToMatch: {UriPath: {}}
+              PositionalConstraint: EXACTLY
+              SearchString: /api/payments
+              TextTransformations: [{Priority: 0, Type: NONE}]
+          VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: payments, SampledRequestsEnabled: false}
+        - Name: rate
+          Priority: 1
+          Action:
+            Block:
+              CustomResponse:
+                ResponseCode: 429
+                ResponseHeaders: [{Name: Retry-After, Value: '60'}]
+          Statement:
+            RateBasedStatement: {AggregateKeyType: IP, EvaluationWindowSec: 60, Limit: !Ref RequestsPerAddress}
+          VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: rate, SampledRequestsEnabled: false}
+        - Name: reputation
+          Priority: 2
+          OverrideAction: {None: {}}
+          Statement:
+            ManagedRuleGroupStatement: {VendorName: AWS, Name: AWSManagedRulesAmazonIpReputationList}
+          VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: reputation, SampledRequestsEnabled: false}
+        - Name: bad-inputs
+          Priority: 3
+          OverrideAction: {None: {}}
+          Statement:
+            ManagedRuleGroupStatement: {VendorName: AWS, Name: AWSManagedRulesKnownBadInputsRuleSet}
+          VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: bad-inputs, SampledRequestsEnabled: false}
+
+Outputs:
+  WebAclArn:
+    Description: Give this to the sale's stack as WebAclArn.
+    Value: !GetAtt WebAcl.Arn

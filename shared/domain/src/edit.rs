@@ -1,0 +1,165 @@
+//! What applying a sale file would change, and whether that is still allowed.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::{
+    money::major_units,
+    sale::{Admission, Page, Phase, Sale, Terms},
+};
+
+/// One setting that differs; a side is `None` where it has no such setting.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Change {
+    pub setting: String,
+    pub from: Option<String>,
+    pub to: Option<String>,
+    /// Whether the opening freezes this setting.
+    #[serde(skip)]
+    freezes: bool,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("the sale has opened, and buyers are ordering on these terms, so they are frozen")]
+    Frozen(Vec<Change>),
+    #[error("the sale has ended and stays ended; a new sale needs a new id")]
+    Ended,
+    #[error("ends_at is in the past; move it, or use `flashsale sale end` to end a sale now")]
+    EndsInThePast,
+}
+
+pub fn changes(old: (&Terms, &Page), new: (&Terms, &Page)) -> Vec<Change> {
+    let mut all = BTreeMap::<String, Change>::new();
+    for (is_new, (terms, page)) in [(false, old), (true, new)] {
+        for (setting, value, freezes) in settings(terms, page) {
+            let blank = Change { setting: setting.clone(), from: None, to: None, freezes };
+            let change = all.entry(setting).or_insert(blank);
+            *(if is_new { &mut change.to } else { &mut change.from }) = Some(value);
+        }
+    }
+    all.into_values().filter(|change| change.from != change.to).collect()
+}
+
+/// Whether a sale may be created with, or moved to, this end.
+pub fn check_end(terms: &Terms, now: Timestamp) -> Result<(), Refusal> {
+    if terms.ends_at <= now { Err(Refusal::EndsInThePast) } else { Ok(()) }
+}
+
+/// The sale with new terms, given the [`changes`] that they make.
+pub fn apply(
+    sale: &Sale,
+    terms: &Terms,
+    changes: &[Change],
+    now: Timestamp,
+) -> Result<Sale, Refusal> {
+    let frozen: Vec<_> = changes.iter().filter(|change| change.freezes).cloned().collect();
+    let end_moves = terms.ends_at != sale.terms.ends_at;
+    if sale.phase(now) == Phase::Ended && (end_moves || !frozen.is_empty()) {
+        return Err(Refusal::Ended);
+    }
+    // A sale that is due counts as open, whether or not a request has come to open it.
+    if !frozen.is_empty() && (sale.opening.is_some() || sale.is_due_to_open(now)) {
+        return Err(Refusal::Frozen(frozen));
+    }
+    if end_moves {
+        check_end(terms, now)?;
+    }
+    Ok(Sale { terms: terms.clone(), ..sale.next() })
+}
+
+/// Each setting's name and value, and whether the opening freezes it.
+fn settings(terms: &Terms, page: &Page) -> Vec<(String, String, bool)> {
+    // Taken apart in full, so that a new term cannot be left out of the comparison.
+    let Terms {
+        id: _,
+        title,
+        starts_at,
+        ends_at,
+        currency,
+        pay_within,
+        pay_grace,
+        max_per_buyer,
+        admission,
+        phone_region,
+        items,
+        limits,
+    } = terms;
+    let mut all = Vec::new();
+    let mut frozen = |name: &str, value: String| all.push((name.to_owned(), value, true));
+    frozen("starts_at", starts_at.to_string());
+    frozen("currency", currency.code().into());
+    frozen("max_per_buyer", max_per_buyer.to_string());
+    frozen("admission", if *admission == Admission::Draw { "draw" } else { "first_come" }.into());
+    frozen("items", items.iter().map(|item| item.id.as_str()).collect::<Vec<_>>().join(", "));
+    if let Some(region) = phone_region {
+        frozen("phone_region", region.as_ref().into());
+    }
+    for item in items {
+        frozen(&format!("items.{}.price", item.id), major_units(item.price, *currency).to_string());
+        frozen(&format!("items.{}.stock", item.id), item.stock.to_string());
+    }
+
+    let mut free = |name: &str, value: String| all.push((name.to_owned(), value, false));
+    free("title", title.clone());
+    free("description", page.description.clone());
+    free("ends_at", ends_at.to_string());
+    free("pay_within", format!("{pay_within:#}"));
+    free("pay_grace", format!("{pay_grace:#}"));
+    free("limits.orders_per_second", limits.orders_per_second.to_string());
+    free("limits.buyer_interval", format!("{:#}", limits.buyer_interval));
+    free("limits.address_per_minute", limits.address_per_minute.to_string());
+    for item in items {
+        free(&format!("items.{}.name", item.id), item.name.clone());
+    }
+    for (item, image) in &page.images {
+        free(&format!("items.{item}.image"), image.clone());
+    }
+    for (number, review) in (1..).zip(&page.reviews) {
+        free(&format!("reviews.{number}.author"), review.author.clone());
+        free(&format!("reviews.{number}.text"), review.text.clone());
+    }
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sale::tests::{at, sale};
+
+    fn edit(sale: &Sale, second: i64, change: impl Fn(&mut Terms)) -> Result<Sale, Refusal> {
+        let (mut terms, page) = (sale.terms.clone(), Page::default());
+        change(&mut terms);
+        apply(sale, &terms, &changes((&sale.terms, &page), (&terms, &page)), at(second))
+    }
+
+    #[test]
+    fn the_opening_freezes_what_buyers_order_on() {
+        let edits: [fn(&mut Terms); 7] = [
+            |terms| terms.items[0].price += 1,
+            |terms| terms.items[0].stock += 1,
+            |terms| terms.items.reverse(),
+            |terms| terms.items.truncate(1),
+            |terms| terms.max_per_buyer = 1,
+            |terms| terms.admission = Admission::FirstCome,
+            |terms| terms.starts_at = at(150),
+        ];
+        let sale = sale(&[5, 5]);
+        for change in edits {
+            assert!(edit(&sale, 99, change).is_ok());
+            assert!(edit(&sale.paused(), 101, change).is_ok());
+            assert!(matches!(edit(&sale, 100, change), Err(Refusal::Frozen(_))));
+            assert!(matches!(edit(&sale.opened(0).paused(), 101, change), Err(Refusal::Frozen(_))));
+        }
+    }
+
+    #[test]
+    fn the_end_moves_only_until_it_has_come() {
+        let sale = sale(&[5]).opened(0);
+        assert!(edit(&sale, 199, |terms| terms.ends_at = at(300)).is_ok());
+        assert_eq!(edit(&sale, 200, |terms| terms.ends_at = at(300)), Err(Refusal::Ended));
+        assert_eq!(edit(&sale, 150, |terms| terms.ends_at = at(140)), Err(Refusal::EndsInThePast));
+    }
+}

@@ -1,0 +1,174 @@
+//! Stock split over shards. Transactions that meet on one record cancel each other, so an item
+//! sells only as fast as it has shards.
+
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::sale::Terms;
+
+const MOST_SHARDS: u32 = 1024;
+
+/// A transaction locks its shard for about 10 ms, so at this rate one in ten meets another.
+const ORDERS_PER_SHARD_SECOND: u32 = 10;
+
+/// How one item's stock is split.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Layout {
+    pub stock: u32,
+    pub shards: u16,
+}
+
+impl Layout {
+    pub fn capacity(self, shard: u16) -> u32 {
+        let shards = u32::from(self.shards);
+        self.stock / shards + u32::from(u32::from(shard) < self.stock % shards)
+    }
+
+    pub fn left(self, shard: u16, count: ShardCount) -> u32 {
+        self.capacity(shard).saturating_sub(count.held)
+    }
+}
+
+/// What a shard records. It holds no capacity, so editing a sale cannot overwrite what was sold.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ShardCount {
+    /// Units in pending, unpaid and paid orders.
+    pub held: u32,
+    /// Units that have come back, ever.
+    pub returned: u32,
+}
+
+/// The units that an order has from one shard, and gives back to it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Take {
+    pub shard: u16,
+    pub units: u32,
+}
+
+/// For each item, as many shards as the pace needs and the stock can fill with two orders each.
+pub fn shard_counts(terms: &Terms) -> Vec<u16> {
+    let needed = terms.limits.orders_per_second.div_ceil(ORDERS_PER_SHARD_SECOND).min(MOST_SHARDS);
+    let spare: Vec<u32> = (terms.items.iter())
+        .map(|item| (item.stock / (2 * terms.max_per_buyer)).clamp(1, needed) - 1)
+        .collect();
+    // Every item has one; what they want beyond that shrinks in proportion to fit the sale's limit.
+    let (wanted, room) = (spare.iter().sum::<u32>(), MOST_SHARDS - spare.len() as u32);
+    spare.iter().map(|spare| (1 + spare * room / wanted.max(room)) as u16).collect()
+}
+
+/// The units believed to be left in each of an item's shards. It steers; only a transaction sells.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shelves(Vec<u32>);
+
+impl Shelves {
+    pub fn new(layout: Layout, counts: &[ShardCount]) -> Self {
+        Self((0..).zip(counts).map(|(shard, &count)| layout.left(shard, count)).collect())
+    }
+
+    pub fn left(&self) -> u32 {
+        self.0.iter().sum()
+    }
+
+    pub fn correct(&mut self, shard: u16, left: u32) {
+        self.0[usize::from(shard)] = left;
+    }
+
+    pub fn remove(&mut self, takes: &[Take]) {
+        for take in takes {
+            let left = &mut self.0[usize::from(take.shard)];
+            *left = left.saturating_sub(take.units);
+        }
+    }
+
+    /// The same shelves with all but these shards empty.
+    pub fn only(&self, shards: &[u16]) -> Self {
+        Self(
+            self.holding(0)
+                .map(|(shard, left)| if shards.contains(&shard) { left } else { 0 })
+                .collect(),
+        )
+    }
+
+    /// The shards that have something left, in random order.
+    pub fn stocked(&self, rng: &mut Rng) -> Vec<u16> {
+        let mut shards: Vec<u16> = self.holding(1).map(|(shard, _)| shard).collect();
+        rng.shuffle(&mut shards);
+        shards
+    }
+
+    /// Where to take `quantity` units from: one shard if any has them, else as few as will do.
+    pub fn pick(&self, quantity: u32, rng: &mut Rng) -> Option<Vec<Take>> {
+        let weight: u32 = self.holding(quantity).map(|(_, left)| left).sum();
+        if weight == 0 {
+            return self.gather(quantity, rng);
+        }
+        // Fuller shards are likelier, so that all run out together and few tries meet an empty one.
+        let mut unit = rng.u32(..weight);
+        let (shard, _) = self.holding(quantity).find(|&(_, left)| {
+            let found = unit < left;
+            unit = unit.saturating_sub(left);
+            found
+        })?;
+        Some(vec![Take { shard, units: quantity }])
+    }
+
+    fn gather(&self, quantity: u32, rng: &mut Rng) -> Option<Vec<Take>> {
+        let mut shards = self.stocked(rng);
+        shards.sort_by_key(|&shard| self.0[usize::from(shard)]);
+        let (mut takes, mut missing) = (Vec::new(), quantity);
+        while missing > 0 {
+            let shard = shards.pop()?;
+            let units = self.0[usize::from(shard)].min(missing);
+            takes.push(Take { shard, units });
+            missing -= units;
+        }
+        Some(takes)
+    }
+
+    fn holding(&self, at_least: u32) -> impl Iterator<Item = (u16, u32)> {
+        (0..).zip(self.0.iter().copied()).filter(move |&(_, left)| left >= at_least)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sale::tests::sale;
+
+    #[test]
+    fn shards_hold_exactly_the_stock_and_stay_within_the_limit() {
+        for seed in 0..300 {
+            let mut rng = Rng::with_seed(seed);
+            let stocks: Vec<u32> = (0..rng.usize(1..=20))
+                .map(|_| rng.u32(1..=10_000_000) >> rng.u32(..23) | 1)
+                .collect();
+            let mut sale = sale(&stocks);
+            sale.terms.limits.orders_per_second = rng.u32(1..=20_000);
+            let sale = sale.opened(0);
+            for (item, layout) in sale.layouts() {
+                let capacities = || (0..layout.shards).map(|shard| layout.capacity(shard));
+                assert_eq!(capacities().sum::<u32>(), item.stock, "seed {seed}");
+                assert!(capacities().all(|capacity| capacity > 0), "seed {seed}");
+            }
+            assert!(sale.layouts().map(|(_, layout)| layout.shards).sum::<u16>() <= 1024);
+        }
+    }
+
+    #[test]
+    fn any_quantity_that_is_left_can_be_picked() {
+        for seed in 0..300 {
+            let mut rng = Rng::with_seed(seed);
+            let mut shelves = Shelves((0..rng.usize(1..40)).map(|_| rng.u32(..6)).collect());
+            while shelves.left() > 0 {
+                let (before, quantity) = (shelves.left(), rng.u32(1..=20));
+                let takes = shelves.pick(quantity, &mut rng);
+                assert_eq!(takes.is_some(), quantity <= before, "seed {seed}");
+                if let Some(takes) = takes {
+                    shelves.remove(&takes);
+                    assert_eq!(shelves.left(), before - quantity, "seed {seed}");
+                }
+            }
+        }
+    }
+}

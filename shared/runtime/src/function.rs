@@ -1,0 +1,75 @@
+//! What a function is, and how its binary runs it.
+
+use std::{convert::Infallible, time::Duration};
+
+use lambda_http::{Body, Response, service_fn};
+use lambda_runtime::{Error, LambdaEvent};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    Environment, Problem, SettingError, Settings,
+    http::{Reply, Request},
+    telemetry,
+};
+
+/// Half of the HTTP functions' timeout, so that a buyer gets our answer and never the gateway's.
+const ANSWER_WITHIN: Duration = Duration::from_secs(3);
+
+/// One instance of a function, with its memory. It does nothing between invocations, since Lambda
+/// freezes it then.
+pub trait Function: Sized + Send + Sync + 'static {
+    /// Refuses to start on a setting that is missing or weak.
+    fn start(environment: &Environment) -> Result<Self, SettingError>;
+}
+
+pub trait HttpFunction: Function {
+    fn handle(&self, request: &Request) -> impl Future<Output = Result<Reply, Problem>> + Send;
+}
+
+pub trait EventFunction: Function {
+    type Event: DeserializeOwned + Send;
+    type Answer: Serialize;
+
+    fn handle(
+        &self,
+        event: Self::Event,
+    ) -> impl Future<Output = Result<Self::Answer, Error>> + Send;
+}
+
+pub async fn respond(
+    function: &impl HttpFunction,
+    request: lambda_http::Request,
+) -> Response<Body> {
+    let answer = async {
+        let request = Request::new(request)?;
+        let handled = tokio::time::timeout(ANSWER_WITHIN, function.handle(&request)).await;
+        handled.unwrap_or(Err(Problem::BUSY))
+    };
+    answer.await.unwrap_or_else(Reply::from).into()
+}
+
+/// The `main` of a function behind the gateway.
+#[tokio::main(flavor = "current_thread")]
+pub async fn run_http<F: HttpFunction>() -> Result<(), Error> {
+    let function = &start::<F>()?;
+    let handler = |request| async move { Ok::<_, Infallible>(respond(function, request).await) };
+    lambda_http::run(service_fn(handler)).await
+}
+
+/// The `main` of a function that a queue, stream or schedule feeds.
+#[tokio::main(flavor = "current_thread")]
+pub async fn run_events<F: EventFunction>() -> Result<(), Error> {
+    let function = &start::<F>()?;
+    lambda_runtime::run(service_fn(|event: LambdaEvent<F::Event>| function.handle(event.payload)))
+        .await
+}
+
+fn start<F: Function>() -> Result<F, Error> {
+    let settings = Settings::from_process();
+    telemetry::install(&settings);
+    let started = Environment::new(settings).and_then(|environment| F::start(&environment));
+    started.map_err(|error| {
+        tracing::error!(%error, "cannot start");
+        error.to_string().into()
+    })
+}

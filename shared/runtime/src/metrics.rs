@@ -1,0 +1,48 @@
+//! What is counted, for the dashboard and the alarms.
+
+use store::StoreError;
+
+pub(crate) const TARGET: &str = "metric";
+
+/// Each variant's name is its name in CloudWatch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Metric {
+    Entries,
+    Turns,
+    OrderAttempts,
+    OrdersAccepted,
+    OrdersPlaced,
+    OrdersPaid,
+    OrdersExpired,
+    OrdersCancelled,
+    /// Written by the sweep, because their message was late or lost.
+    OrdersRescued,
+    RefundsDue,
+    RateLimited,
+    /// Answered 503.
+    Shed,
+    /// Failures that are not mere overload.
+    Faults,
+    /// A reclaim run that ended with all its work done.
+    CleanRuns,
+}
+
+impl Metric {
+    pub fn add(self, count: usize) {
+        if count > 0 {
+            tracing::info!(target: TARGET, metric = ?self, count = count as u64);
+        }
+    }
+}
+
+/// Logs and counts a fault. Overload is expected on the night, and is counted where it is answered.
+pub fn report(error: &StoreError) {
+    if !matches!(error, StoreError::Busy) {
+        fault(error);
+    }
+}
+
+pub fn fault(error: &dyn std::fmt::Display) {
+    tracing::error!(%error);
+    Metric::Faults.add(1);
+}

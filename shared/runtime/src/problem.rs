@@ -1,0 +1,118 @@
+//! Every refusal, and the one place where it becomes HTTP.
+
+use jiff::SignedDuration;
+use lambda_http::http::HeaderValue;
+use serde_json::json;
+use store::StoreError;
+
+use crate::{
+    http::{Reply, StatusCode, header},
+    metrics::Metric,
+};
+
+/// The text of each is what the caller reads, and tells nothing of the inside.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Problem {
+    #[error("{0}")]
+    InvalidRequest(String),
+    #[error("The token, ticket or signature is missing, wrong or out of date.")]
+    Unauthenticated,
+    #[error("The account has no verified phone number that can be read.")]
+    PhoneNotVerified,
+    #[error("This order URL was not given to this buyer.")]
+    InvalidOrderUrl,
+    #[error("There is no such sale.")]
+    UnknownSale,
+    #[error("There is no such order.")]
+    NoOrder,
+    #[error("There is nothing at this path.")]
+    NotFound,
+    #[error("Every unit is held. Those that are not paid for will come back.")]
+    AllHeld,
+    #[error("Every unit is sold.")]
+    SoldOut,
+    #[error("Fewer units are left than were asked for.")]
+    NotEnough,
+    #[error("The sale is paused.")]
+    Paused,
+    #[error("Only an unpaid order can be cancelled.")]
+    NotCancellable,
+    #[error("The sale has ended.")]
+    Ended,
+    #[error("The body is over 16 KiB.")]
+    TooLarge,
+    #[error("Too many attempts. Try again after Retry-After.")]
+    RateLimited(SignedDuration),
+    #[error("Busy. It is safe to send this again after Retry-After.")]
+    Busy(SignedDuration),
+}
+
+impl Problem {
+    pub const BUSY: Self = Self::Busy(SignedDuration::from_secs(1));
+
+    /// Has a caller who is told to come back wait at least this long.
+    #[must_use]
+    pub fn not_before(self, wait: SignedDuration) -> Self {
+        match self {
+            Self::RateLimited(own) => Self::RateLimited(own.max(wait)),
+            Self::Busy(own) => Self::Busy(own.max(wait)),
+            other => other,
+        }
+    }
+
+    pub fn status(&self) -> StatusCode {
+        self.status_and_code().0
+    }
+
+    fn status_and_code(&self) -> (StatusCode, &'static str) {
+        match self {
+            Self::InvalidRequest(_) => (StatusCode::BAD_REQUEST, "invalid_request"),
+            Self::Unauthenticated => (StatusCode::UNAUTHORIZED, "unauthenticated"),
+            Self::PhoneNotVerified => (StatusCode::FORBIDDEN, "phone_not_verified"),
+            Self::InvalidOrderUrl => (StatusCode::FORBIDDEN, "invalid_order_url"),
+            Self::UnknownSale => (StatusCode::NOT_FOUND, "unknown_sale"),
+            Self::NoOrder => (StatusCode::NOT_FOUND, "no_order"),
+            Self::NotFound => (StatusCode::NOT_FOUND, "not_found"),
+            Self::AllHeld => (StatusCode::CONFLICT, "all_held"),
+            Self::SoldOut => (StatusCode::CONFLICT, "sold_out"),
+            Self::NotEnough => (StatusCode::CONFLICT, "not_enough"),
+            Self::Paused => (StatusCode::CONFLICT, "paused"),
+            Self::NotCancellable => (StatusCode::CONFLICT, "not_cancellable"),
+            Self::Ended => (StatusCode::GONE, "ended"),
+            Self::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
+            Self::RateLimited(_) => (StatusCode::TOO_MANY_REQUESTS, "rate_limited"),
+            Self::Busy(_) => (StatusCode::SERVICE_UNAVAILABLE, "busy"),
+        }
+    }
+}
+
+impl From<StoreError> for Problem {
+    fn from(error: StoreError) -> Self {
+        crate::metrics::report(&error);
+        Self::BUSY
+    }
+}
+
+impl From<Problem> for Reply {
+    fn from(problem: Problem) -> Self {
+        let (status, code) = problem.status_and_code();
+        let document = json!({
+            "type": "about:blank",
+            "title": status.canonical_reason(),
+            "status": status.as_u16(),
+            "code": code,
+            "detail": problem.to_string(),
+        });
+        let reply = Self::new(status, "application/problem+json", document.to_string());
+        let (metric, wait) = match problem {
+            Problem::Unauthenticated => {
+                return reply.header(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            }
+            Problem::RateLimited(wait) => (Metric::RateLimited, wait),
+            Problem::Busy(wait) => (Metric::Shed, wait),
+            _ => return reply,
+        };
+        metric.add(1);
+        reply.header(header::RETRY_AFTER, (wait.as_secs_f64().ceil() as u64).max(1).into())
+    }
+}

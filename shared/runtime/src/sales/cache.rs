@@ -1,0 +1,48 @@
+use std::sync::Arc;
+
+use domain::ids::SaleId;
+use jiff::{SignedDuration, Timestamp};
+use tokio::sync::Mutex;
+
+use crate::{Clock, Memory, Problem};
+
+const KEEP_FOR: SignedDuration = SignedDuration::from_secs(1);
+
+/// Far more than a stack runs at once; the rest is room for made-up ids.
+const SALES_REMEMBERED: usize = 128;
+
+type Slot<T> = Arc<Mutex<Option<(Timestamp, Result<Arc<T>, Problem>)>>>;
+
+/// One value for each sale, loaded at most once a second. A failure is kept just as long, so an
+/// unknown sale or a struggling table is not asked again by every request.
+pub struct Cache<T> {
+    clock: Clock,
+    slots: Memory<SaleId, Slot<T>>,
+}
+
+impl<T> Cache<T> {
+    pub fn new(clock: Clock) -> Self {
+        Self { clock, slots: Memory::new(SALES_REMEMBERED) }
+    }
+
+    /// `overtaken` is given a value and when it was read, and can have it loaded again early.
+    pub async fn get(
+        &self,
+        id: &SaleId,
+        overtaken: impl Fn(&T, Timestamp) -> bool,
+        load: impl Future<Output = Result<T, Problem>>,
+    ) -> Result<Arc<T>, Problem> {
+        let slot = self.slots.update(id.clone(), Slot::default, |slot| slot.clone());
+        // Held across the load, so that requests that come together share it.
+        let mut slot = slot.lock().await;
+        if let Some((read_at, kept)) = &*slot
+            && self.clock.now().duration_since(*read_at).abs() < KEEP_FOR
+            && !kept.as_ref().is_ok_and(|value| overtaken(value, *read_at))
+        {
+            return kept.clone();
+        }
+        let loaded = load.await.map(Arc::new);
+        *slot = Some((self.clock.now(), loaded.clone()));
+        loaded
+    }
+}

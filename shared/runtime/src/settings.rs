@@ -1,0 +1,99 @@
+//! Settings, by the names of their environment variables. An empty one counts as unset.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use url::Url;
+
+pub const LEDGER_TABLE: &str = "FLASHSALE_LEDGER_TABLE";
+pub const ORDERS_TABLE: &str = "FLASHSALE_ORDERS_TABLE";
+pub const ORDER_QUEUE_URL: &str = "FLASHSALE_ORDER_QUEUE_URL";
+pub const EVENT_QUEUE_URL: &str = "FLASHSALE_EVENT_QUEUE_URL";
+pub const DYNAMODB_ENDPOINT: &str = "FLASHSALE_DYNAMODB_ENDPOINT";
+pub const SQS_ENDPOINT: &str = "FLASHSALE_SQS_ENDPOINT";
+pub const PUBLIC_URL: &str = "FLASHSALE_PUBLIC_URL";
+pub const ORIGIN_SECRET: &str = "FLASHSALE_ORIGIN_SECRET";
+pub const METRICS_NAMESPACE: &str = "FLASHSALE_METRICS_NAMESPACE";
+pub const LOGIN_URL: &str = "FLASHSALE_LOGIN_URL";
+pub const JWKS_URL: &str = "FLASHSALE_JWKS_URL";
+pub const JWT_SECRET: &str = "FLASHSALE_JWT_SECRET";
+pub const JWT_ISSUER: &str = "FLASHSALE_JWT_ISSUER";
+pub const JWT_AUDIENCE: &str = "FLASHSALE_JWT_AUDIENCE";
+pub const CHECKOUT_URL: &str = "FLASHSALE_CHECKOUT_URL";
+pub const CHECKOUT_SECRET: &str = "FLASHSALE_CHECKOUT_SECRET";
+pub const PAYMENT_SECRET: &str = "FLASHSALE_PAYMENT_SECRET";
+
+/// As long as the hash, which RFC 7518 asks of an HS256 key.
+const SHORTEST_SECRET: usize = 32;
+const FEWEST_DISTINCT_BYTES: usize = 8;
+
+/// Names the setting, and never quotes its value.
+#[derive(Debug, thiserror::Error)]
+#[error("{name} {fault}")]
+pub struct SettingError {
+    name: &'static str,
+    fault: String,
+}
+
+impl SettingError {
+    pub fn new(name: &'static str, fault: impl Into<String>) -> Self {
+        Self { name, fault: fault.into() }
+    }
+}
+
+type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
+
+#[derive(Clone)]
+pub struct Settings(Arc<Lookup>);
+
+impl Settings {
+    pub fn new(lookup: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(lookup))
+    }
+
+    pub fn from_process() -> Self {
+        Self::new(|name| std::env::var(name).ok())
+    }
+
+    pub fn optional(&self, name: &str) -> Option<String> {
+        (self.0)(name).filter(|value| !value.is_empty())
+    }
+
+    pub fn required(&self, name: &'static str) -> Result<String, SettingError> {
+        self.optional(name).ok_or_else(|| SettingError::new(name, "is not set"))
+    }
+
+    pub fn url(&self, name: &'static str) -> Result<Url, SettingError> {
+        let url = Url::parse(&self.required(name)?).ok();
+        url.filter(|url| matches!(url.scheme(), "https" | "http"))
+            .ok_or_else(|| SettingError::new(name, "is not an http or https URL"))
+    }
+
+    pub fn secret(&self, name: &'static str) -> Result<String, SettingError> {
+        let secret = self.required(name)?;
+        check_strength(name, secret.as_bytes(), SHORTEST_SECRET)?;
+        Ok(secret)
+    }
+
+    pub fn optional_secret(&self, name: &'static str) -> Result<Option<String>, SettingError> {
+        self.optional(name).map(|_| self.secret(name)).transpose()
+    }
+}
+
+impl From<BTreeMap<String, String>> for Settings {
+    fn from(values: BTreeMap<String, String>) -> Self {
+        Self::new(move |name| values.get(name).cloned())
+    }
+}
+
+pub fn check_strength(name: &'static str, key: &[u8], shortest: usize) -> Result<(), SettingError> {
+    if key.len() < shortest || BTreeSet::from_iter(key).len() < FEWEST_DISTINCT_BYTES {
+        let remedy = format!(
+            "is too weak: use at least {shortest} random bytes (`openssl rand -base64 32`)"
+        );
+        return Err(SettingError::new(name, remedy));
+    }
+    Ok(())
+}

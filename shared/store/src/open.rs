@@ -1,0 +1,101 @@
+//! Finding the orders that are still pending or unpaid.
+
+use std::pin::pin;
+
+use domain::{
+    ids::{ItemId, SaleId},
+    order::Order,
+    sale::Sale,
+    stock::Layout,
+};
+use futures::{Stream, StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+
+use crate::{
+    Result, Store,
+    keys::{self, Lane, Table, millis},
+    read::{Decoded, any, pages},
+};
+
+/// Small, so that what is acted on was read a moment ago.
+const DUE_PER_PAGE: i32 = 100;
+
+const QUERIES_AT_ONCE: usize = 16;
+
+impl Store {
+    /// Pages of the lane's pending orders that were accepted by `time`.
+    pub fn pending_since(
+        &self,
+        lane: &Lane,
+        time: Timestamp,
+    ) -> impl Stream<Item = Result<Decoded<Order>>> + Send + use<> {
+        self.due(Table::Ledger, lane, time)
+    }
+
+    /// Pages of the lane's unpaid orders that expire by `time`.
+    pub fn expiring_by(
+        &self,
+        lane: &Lane,
+        time: Timestamp,
+    ) -> impl Stream<Item = Result<Decoded<Order>>> + Send + use<> {
+        self.due(Table::Orders, lane, time)
+    }
+
+    /// Whether any order is pending or unpaid. A `false` is certain once no more can be accepted.
+    pub async fn has_open_orders(&self, sale: &Sale) -> Result<bool> {
+        for (item, layout) in sale.layouts() {
+            if self.item_seems_open(sale.id(), &item.id, layout).await? {
+                return Ok(true);
+            }
+        }
+        // Holds first: an order is written before its hold closes, so none can slip between.
+        for table in [Table::Ledger, Table::Orders] {
+            let open_in = |bucket| {
+                let query = self.query_bucket(table, &keys::bucket(sale.id(), bucket));
+                any(query.filter_expression("attribute_exists(lane)"))
+            };
+            if any_of((0..=u8::MAX).map(open_in).collect()).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Goes by the indexes, so an order that is just being written may be missed.
+    pub(crate) async fn item_seems_open(
+        &self,
+        sale: &SaleId,
+        item: &ItemId,
+        layout: Layout,
+    ) -> Result<bool> {
+        let lanes: Vec<_> = Lane::all(sale, item, layout).collect();
+        let mut queries = Vec::new();
+        for table in [Table::Orders, Table::Ledger] {
+            queries.extend(lanes.iter().map(|lane| any(self.query_lane(table, lane).limit(1))));
+        }
+        any_of(queries).await
+    }
+
+    fn due(
+        &self,
+        table: Table,
+        lane: &Lane,
+        time: Timestamp,
+    ) -> impl Stream<Item = Result<Decoded<Order>>> + Send + use<> {
+        let query = (self.query_lane(table, lane).limit(DUE_PER_PAGE))
+            .key_condition_expression("lane = :lane AND due <= :time")
+            .expression_attribute_values(":time", millis(time));
+        pages(query).map_ok(Decoded::new)
+    }
+}
+
+/// The first query goes alone, since while orders are open it nearly always settles the matter.
+async fn any_of(queries: Vec<impl Future<Output = Result<bool>>>) -> Result<bool> {
+    let mut queries = queries.into_iter();
+    if let Some(first) = queries.next()
+        && first.await?
+    {
+        return Ok(true);
+    }
+    pin!(stream::iter(queries).buffered(QUERIES_AT_ONCE)).try_any(std::future::ready).await
+}

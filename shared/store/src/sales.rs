@@ -1,0 +1,59 @@
+//! Sales and their pages.
+
+use domain::{
+    ids::SaleId,
+    sale::{Page, Sale},
+};
+
+use crate::{
+    Result, Store, StoreError, TRIES, back_off,
+    keys::{Key, Lane, Table},
+    read::{all, decode},
+    write::{Transaction, Verdict, Write},
+};
+
+impl Store {
+    pub async fn sale(&self, id: &SaleId) -> Result<Option<Sale>> {
+        self.get(&Key::sale(id)).await
+    }
+
+    pub async fn page(&self, id: &SaleId) -> Result<Page> {
+        Ok(self.get(&Key::page(id)).await?.unwrap_or_default())
+    }
+
+    /// Either the settled sales or all the others, by start. The list may lag by a moment.
+    pub async fn sales(&self, settled: bool) -> Result<Vec<Sale>> {
+        let records = all(self.query_lane(Table::Ledger, &Lane::of_sales(settled))).await?;
+        records.into_iter().map(decode).collect()
+    }
+
+    /// Creates or edits a sale and its page. `false` if another write came first.
+    pub async fn save_sale(&self, sale: &Sale, page: &Page) -> Result<bool> {
+        let writes = vec![put_sale(sale), Write::put(&Key::page(sale.id()), page)];
+        Ok(matches!(self.transact(writes).await?, Transaction::Committed))
+    }
+
+    /// Replaces the sale with what `decide` makes of it, deciding again whenever another write
+    /// comes first. Gives the sale as it then stands.
+    pub async fn change_sale(
+        &self,
+        mut sale: Sale,
+        decide: impl Fn(&Sale) -> Option<Sale>,
+    ) -> Result<Sale> {
+        for tries in 0..TRIES {
+            let Some(next) = decide(&sale) else { return Ok(sale) };
+            match self.write(put_sale(&next)).await? {
+                Verdict::Passed(_) => return Ok(next),
+                Verdict::ConditionFailed(current) => sale = decode(current)?,
+                Verdict::Contended => back_off(tries).await,
+            }
+        }
+        Err(StoreError::Busy)
+    }
+}
+
+fn put_sale(sale: &Sale) -> Write {
+    Write::put(&Key::sale(sale.id()), sale)
+        .with(Lane::of_sales(sale.settled).attributes(sale.terms.starts_at))
+        .if_version(sale.version - 1)
+}

@@ -1,0 +1,937 @@
+AWSTemplateFormatVersion: '2010-09-09'
+Transform: AWS::Serverless-2016-10-31
+Description: flashsale - sells a scarce item to a huge crowd at a set moment
+
+Parameters:
+  LoginUrl:
+    Type: String
+    Description: The shop's page that logs a buyer in and sends them back with a token.
+    AllowedPattern: https://.+
+  JwksUrl:
+    Type: String
+    Description: Where the shop publishes its RS256 or ES256 keys. Give this or JwtSecret.
+    Default: ''
+    AllowedPattern: (https://.+)?
+  JwtSecret:
+    Type: String
+    Description: The shop's HS256 secret, of at least 32 characters. Give this or JwksUrl.
+    NoEcho: true
+    Default: ''
+    AllowedPattern: (.{32,})?
+  JwtIssuer:
+    Type: String
+    Description: The iss of the shop's tokens.
+    MinLength: 1
+  JwtAudience:
+    Type: String
+    Description: The aud of the shop's tokens.
+    MinLength: 1
+  CheckoutUrl:
+    Type: String
+    Description: The shop's page that takes the address and the payment.
+    AllowedPattern: https://.+
+  CheckoutSecret:
+    Type: String
+    Description: Signs the order that a buyer carries to the checkout. At least 32 characters.
+    NoEcho: true
+    MinLength: 32
+  PaymentSecret:
+    Type: String
+    Description: Signs the shop's payment callbacks. whsec_ and at least 24 random bytes in base64.
+    NoEcho: true
+    AllowedPattern: whsec_[A-Za-z0-9+/]{32,}=*
+
+  AlarmEmail:
+    Type: String
+    Description: Optional. Where alarms are sent.
+    Default: ''
+  UseCdn:
+    Type: String
+    Description: Whether CloudFront stands in front. Without it every status poll runs a function.
+    Default: 'true'
+    AllowedValues: ['true', 'false']
+  DomainName:
+    Type: String
+    Description: Optional. The sale's own host name, which you point at the CdnDomain output.
+    Default: ''
+  CertificateArn:
+    Type: String
+    Description: The certificate for DomainName, in us-east-1.
+    Default: ''
+  WebAclArn:
+    Type: String
+    Description: Optional. The output of the WAF template.
+    Default: ''
+  Architecture:
+    Type: String
+    Default: x86_64
+    AllowedValues: [x86_64, arm64]
+  # The default rates fit the smallest default quota of API Gateway and a new table's 4,000 writes.
+  EntriesPerSecond:
+    Type: Number
+    Description: The gateway's limit on entries.
+    Default: 1200
+    MinValue: 1
+  OrdersPerSecond:
+    Type: Number
+    Description: The gateway's limit on order attempts. At least twice a sale's orders_per_second.
+    Default: 1000
+    MinValue: 1
+  RequestsPerSecond:
+    Type: Number
+    Description: The gateway's limit on each other route.
+    Default: 2500
+    MinValue: 1
+  RequestBurst:
+    Type: Number
+    Description: How many requests each route takes at once beyond its rate.
+    Default: 1250
+    MinValue: 1
+  ReservedConcurrency:
+    Type: Number
+    Description: Reserves, and caps at, this many instances each for entries and orders. 0 is off.
+    Default: 0
+    MinValue: 0
+  WarmWriteUnits:
+    Type: Number
+    Description: Warms each table and index to this many writes a second, above 4000. Billed once, and cannot be lowered. 0 is off.
+    Default: 0
+    MinValue: 0
+  LogDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 7, 14, 30, 90, 365]
+
+Rules:
+  LoginCanBeChecked:
+    Assertions:
+      - Assert: !Or [!Not [!Equals [!Ref JwksUrl, '']], !Not [!Equals [!Ref JwtSecret, '']]]
+        AssertDescription: Give JwksUrl or JwtSecret.
+  DomainHasCdnAndCertificate:
+    RuleCondition: !Not [!Equals [!Ref DomainName, '']]
+    Assertions:
+      - Assert: !And [!Equals [!Ref UseCdn, 'true'], !Not [!Equals [!Ref CertificateArn, '']]]
+        AssertDescription: DomainName needs UseCdn and CertificateArn.
+  WafHasCdn:
+    RuleCondition: !Not [!Equals [!Ref WebAclArn, '']]
+    Assertions:
+      - Assert: !Equals [!Ref UseCdn, 'true']
+        AssertDescription: WebAclArn needs UseCdn, since an HTTP API takes no WAF.
+
+Conditions:
+  HasCdn: !Equals [!Ref UseCdn, 'true']
+  HasDomain: !Not [!Equals [!Ref DomainName, '']]
+  HasWaf: !Not [!Equals [!Ref WebAclArn, '']]
+  HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, '']]
+  HasReservedConcurrency: !Not [!Equals [!Ref ReservedConcurrency, '0']]
+  HasWarmWrites: !Not [!Equals [!Ref WarmWriteUnits, '0']]
+
+Mappings:
+  Managed:
+    Policy:
+      CachingDisabled: 4135ea2d-6df8-44a3-9df3-4b5a84be39ad
+      CachingOptimized: 658327ea-f89d-4fab-a63d-7e88639e58f6
+      AllViewerExceptHostHeader: b689b0a8-53d0-40ab-baf2-68738e2966ac
+
+Globals:
+  Function:
+    Runtime: provided.al2023
+    Handler: bootstrap
+    Architectures: [!Ref Architecture]
+    MemorySize: 512
+    Timeout: 6
+    LoggingConfig: {LogFormat: JSON, SystemLogLevel: WARN, LogGroup: !Ref Logs}
+    Environment:
+      Variables:
+        FLASHSALE_METRICS_NAMESPACE: !Sub flashsale/${AWS::StackName}
+
+Resources:
+  # ---- Data. Both tables outlive the stack: the ledger holds accepted orders not yet written.
+
+  LedgerTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: lane, AttributeType: S}
+        - {AttributeName: due, AttributeType: 'N'}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      GlobalSecondaryIndexes:
+        - IndexName: open
+          KeySchema:
+            - {AttributeName: lane, KeyType: HASH}
+            - {AttributeName: due, KeyType: RANGE}
+          Projection: {ProjectionType: ALL}
+          WarmThroughput: !If [HasWarmWrites, {WriteUnitsPerSecond: !Ref WarmWriteUnits}, !Ref AWS::NoValue]
+      WarmThroughput: !If [HasWarmWrites, {WriteUnitsPerSecond: !Ref WarmWriteUnits}, !Ref AWS::NoValue]
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+
+  OrdersTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: lane, AttributeType: S}
+        - {AttributeName: due, AttributeType: 'N'}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      GlobalSecondaryIndexes:
+        - IndexName: open
+          KeySchema:
+            - {AttributeName: lane, KeyType: HASH}
+            - {AttributeName: due, KeyType: RANGE}
+          Projection: {ProjectionType: ALL}
+          WarmThroughput: !If [HasWarmWrites, {WriteUnitsPerSecond: !Ref WarmWriteUnits}, !Ref AWS::NoValue]
+      WarmThroughput: !If [HasWarmWrites, {WriteUnitsPerSecond: !Ref WarmWriteUnits}, !Ref AWS::NoValue]
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      StreamSpecification: {StreamViewType: NEW_AND_OLD_IMAGES}
+
+  OrderQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 60
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5}
+
+  DeadLetterQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  EventQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  # ---- Functions. The endpoint variables are empty on AWS; `sam local` can set only those declared.
+
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: !Ref RequestsPerSecond
+        ThrottlingBurstLimit: !Ref RequestBurst
+      RouteSettings:
+        POST /api/sales/{sale}/entry:
+          ThrottlingRateLimit: !Ref EntriesPerSecond
+          ThrottlingBurstLimit: !Ref RequestBurst
+        POST /api/sales/{sale}/orders/{item}/{turn}:
+          ThrottlingRateLimit: !Ref OrdersPerSecond
+          ThrottlingBurstLimit: !Ref RequestBurst
+
+  # What it takes to read a sale, open it when it is due, and renew its snapshot.
+  LiveSalePolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: '2012-10-17'
+        Statement:
+          - Effect: Allow
+            Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:UpdateItem]
+            Resource: !GetAtt LedgerTable.Arn
+          - Effect: Allow
+            Action: [dynamodb:Query]
+            Resource: [!Sub '${LedgerTable.Arn}/index/open', !Sub '${OrdersTable.Arn}/index/open']
+
+  SaleStatusFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/sale-status
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+      Policies:
+        - !Ref LiveSalePolicy
+      Events:
+        Time:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: '/api/time'}
+        Status:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: '/api/sales/{sale}'}
+
+  StorefrontFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/storefront
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_LOGIN_URL: !Ref LoginUrl
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt LedgerTable.Arn
+      Events:
+        Page:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: '/s/{sale}'}
+        Asset:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: '/assets/{version}/{name}'}
+
+  JoinLineFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/join-line
+      ReservedConcurrentExecutions: !If [HasReservedConcurrency, !Ref ReservedConcurrency, !Ref AWS::NoValue]
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
+          FLASHSALE_JWKS_URL: !Ref JwksUrl
+          FLASHSALE_JWT_SECRET: !Ref JwtSecret
+          FLASHSALE_JWT_ISSUER: !Ref JwtIssuer
+          FLASHSALE_JWT_AUDIENCE: !Ref JwtAudience
+      Policies:
+        - !Ref LiveSalePolicy
+      Events:
+        Entry:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: '/api/sales/{sale}/entry'}
+        Turn:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: '/api/sales/{sale}/turn'}
+
+  SubmitOrderFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/submit-order
+      ReservedConcurrentExecutions: !If [HasReservedConcurrency, !Ref ReservedConcurrency, !Ref AWS::NoValue]
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_ORDER_QUEUE_URL: !Ref OrderQueue
+          FLASHSALE_SQS_ENDPOINT: ''
+          FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
+          FLASHSALE_PUBLIC_URL: !If [HasDomain, !Sub 'https://${DomainName}', '']
+          FLASHSALE_CHECKOUT_URL: !Ref CheckoutUrl
+          FLASHSALE_CHECKOUT_SECRET: !Ref CheckoutSecret
+      Policies:
+        - !Ref LiveSalePolicy
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt OrdersTable.Arn
+            - Effect: Allow
+              Action: [sqs:SendMessage]
+              Resource: !GetAtt OrderQueue.Arn
+      Events:
+        Order:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: '/api/sales/{sale}/orders/{item}/{turn}'}
+
+  OrderStatusFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/order-status
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
+          FLASHSALE_PUBLIC_URL: !If [HasDomain, !Sub 'https://${DomainName}', '']
+          FLASHSALE_CHECKOUT_URL: !Ref CheckoutUrl
+          FLASHSALE_CHECKOUT_SECRET: !Ref CheckoutSecret
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:UpdateItem]
+              Resource: !GetAtt LedgerTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt OrdersTable.Arn
+      Events:
+        Show:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: '/api/sales/{sale}/order'}
+        Cancel:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: '/api/sales/{sale}/order'}
+
+  RecordPaymentFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/record-payment
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
+          FLASHSALE_PUBLIC_URL: !If [HasDomain, !Sub 'https://${DomainName}', '']
+          FLASHSALE_CHECKOUT_URL: !Ref CheckoutUrl
+          FLASHSALE_CHECKOUT_SECRET: !Ref CheckoutSecret
+          FLASHSALE_PAYMENT_SECRET: !Ref PaymentSecret
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt LedgerTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt OrdersTable.Arn
+      Events:
+        Payment:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: '/api/payments'}
+
+  ReclaimOrdersFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/reclaim-orders
+      Timeout: 150
+      MemorySize: 256
+      # The next run does whatever this one missed.
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60}
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+      Policies:
+        - !Ref LiveSalePolicy
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !GetAtt LedgerTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query]
+              Resource: !GetAtt OrdersTable.Arn
+      Events:
+        EveryMinute:
+          Type: Schedule
+          Properties: {Schedule: rate(1 minute)}
+
+  WriteOrdersFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/write-orders
+      Timeout: 10
+      Role: !GetAtt WriteOrdersRole.Arn
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+      Events:
+        Orders:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt OrderQueue.Arn
+            # No batching window: any would hold a quiet queue for up to 20 s.
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  # The role that SAM would make lets a function read every queue or stream in the account.
+  WriteOrdersRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: '2012-10-17'
+        Statement:
+          - {Effect: Allow, Action: 'sts:AssumeRole', Principal: {Service: lambda.amazonaws.com}}
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: '2012-10-17'
+            Statement:
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:UpdateItem]
+                Resource: !GetAtt LedgerTable.Arn
+              - Effect: Allow
+                Action: [dynamodb:PutItem]
+                Resource: !GetAtt OrdersTable.Arn
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Resource: !GetAtt OrderQueue.Arn
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt Logs.Arn
+
+  PublishEventsFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/publish-events
+      Timeout: 30
+      Role: !GetAtt PublishEventsRole.Arn
+      Environment:
+        Variables:
+          FLASHSALE_EVENT_QUEUE_URL: !Ref EventQueue
+          FLASHSALE_SQS_ENDPOINT: ''
+          FLASHSALE_CHECKOUT_URL: !Ref CheckoutUrl
+          FLASHSALE_CHECKOUT_SECRET: !Ref CheckoutSecret
+          FLASHSALE_PUBLIC_URL: !If
+            - HasDomain
+            - !Sub https://${DomainName}
+            - !If [HasCdn, !Sub 'https://${Cdn.DomainName}', !Sub 'https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}']
+      Events:
+        Changes:
+          Type: DynamoDB
+          Properties:
+            Stream: !GetAtt OrdersTable.StreamArn
+            # LATEST can lose records while the mapping is created or updated.
+            StartingPosition: TRIM_HORIZON
+            BatchSize: 100
+            FunctionResponseTypes: [ReportBatchItemFailures]
+
+  PublishEventsRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: '2012-10-17'
+        Statement:
+          - {Effect: Allow, Action: 'sts:AssumeRole', Principal: {Service: lambda.amazonaws.com}}
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: '2012-10-17'
+            Statement:
+              - Effect: Allow
+                Action: [sqs:SendMessage]
+                Resource: !GetAtt EventQueue.Arn
+              - Effect: Allow
+                Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator, dynamodb:ListStreams]
+                Resource: !GetAtt OrdersTable.StreamArn
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt Logs.Arn
+
+  # ---- CDN
+
+  OriginSecret:
+    Type: AWS::SecretsManager::Secret
+    Condition: HasCdn
+    Properties:
+      Description: Tells the functions that a request, and the address in it, came through the CDN.
+      GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
+
+  EdgeFunction:
+    Type: AWS::CloudFront::Function
+    Condition: HasCdn
+    Properties:
+      Name: !Sub
+        - flashsale-${Id}
+        - Id: !Select [2, !Split [/, !Ref AWS::StackId]]
+      AutoPublish: true
+      FunctionConfig:
+        Comment: Answers the time, and tells the origin which host the buyer sees.
+        Runtime: cloudfront-js-2.0
+      FunctionCode: |
+        function handler(event) {
+          const request = event.request;
+          if (request.uri === '/api/time') {
+            return {
+              statusCode: 200,
+              headers: {
+                'content-type': { value: 'application/json' },
+                'cache-control': { value: 'no-store' },
+              },
+              body: JSON.stringify({ now_ms: Date.now() }),
+            };
+          }
+          request.headers['x-flashsale-host'] = { value: request.headers.host.value };
+          return request;
+        }
+
+  # A minimum TTL above 0, with no cookie or header in the key, makes requests collapse into one.
+  StatusCachePolicy:
+    Type: AWS::CloudFront::CachePolicy
+    Condition: HasCdn
+    Properties:
+      CachePolicyConfig:
+        Name: !Sub ${AWS::StackName}-${AWS::Region}-status
+        MinTTL: 1
+        DefaultTTL: 1
+        MaxTTL: 1
+        ParametersInCacheKeyAndForwardedToOrigin:
+          EnableAcceptEncodingBrotli: true
+          EnableAcceptEncodingGzip: true
+          CookiesConfig: {CookieBehavior: none}
+          HeadersConfig: {HeaderBehavior: none}
+          QueryStringsConfig: {QueryStringBehavior: none}
+
+  PageCachePolicy:
+    Type: AWS::CloudFront::CachePolicy
+    Condition: HasCdn
+    Properties:
+      CachePolicyConfig:
+        Name: !Sub ${AWS::StackName}-${AWS::Region}-page
+        MinTTL: 1
+        DefaultTTL: 10
+        MaxTTL: 10
+        ParametersInCacheKeyAndForwardedToOrigin:
+          EnableAcceptEncodingBrotli: true
+          EnableAcceptEncodingGzip: true
+          CookiesConfig: {CookieBehavior: none}
+          HeadersConfig: {HeaderBehavior: none}
+          QueryStringsConfig: {QueryStringBehavior: none}
+
+  Cdn:
+    Type: AWS::CloudFront::Distribution
+    Condition: HasCdn
+    # The linter takes CertificateArn's empty default for an ARN; a rule keeps that from being used.
+    Metadata: {cfn-lint: {config: {ignore_checks: [W1030]}}}
+    Properties:
+      DistributionConfig:
+        Enabled: true
+        Comment: !Ref AWS::StackName
+        HttpVersion: http2and3
+        IPV6Enabled: true
+        Aliases: !If [HasDomain, [!Ref DomainName], !Ref AWS::NoValue]
+        ViewerCertificate: !If
+          - HasDomain
+          - {AcmCertificateArn: !Ref CertificateArn, SslSupportMethod: sni-only, MinimumProtocolVersion: TLSv1.2_2021}
+          - {CloudFrontDefaultCertificate: true}
+        WebACLId: !If [HasWaf, !Ref WebAclArn, !Ref AWS::NoValue]
+        Origins:
+          - Id: api
+            DomainName: !Sub ${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+            CustomOriginConfig: {OriginProtocolPolicy: https-only, OriginSSLProtocols: [TLSv1.2]}
+            OriginCustomHeaders:
+              - HeaderName: x-flashsale-origin
+                HeaderValue: !Sub '{{resolve:secretsmanager:${OriginSecret}}}'
+        CacheBehaviors:
+          # The first match wins, so a buyer's own routes come before the status.
+          - PathPattern: /api/sales/*/*
+            TargetOriginId: api
+            ViewerProtocolPolicy: https-only
+            CachePolicyId: !FindInMap [Managed, Policy, CachingDisabled]
+            OriginRequestPolicyId: !FindInMap [Managed, Policy, AllViewerExceptHostHeader]
+            AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
+            FunctionAssociations: [{EventType: viewer-request, FunctionARN: !GetAtt EdgeFunction.FunctionARN}]
+          - PathPattern: /api/sales/*
+            TargetOriginId: api
+            ViewerProtocolPolicy: https-only
+            CachePolicyId: !Ref StatusCachePolicy
+            Compress: true
+          - PathPattern: /api/*
+            TargetOriginId: api
+            ViewerProtocolPolicy: https-only
+            CachePolicyId: !FindInMap [Managed, Policy, CachingDisabled]
+            OriginRequestPolicyId: !FindInMap [Managed, Policy, AllViewerExceptHostHeader]
+            AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
+            FunctionAssociations: [{EventType: viewer-request, FunctionARN: !GetAtt EdgeFunction.FunctionARN}]
+          - PathPattern: /assets/*
+            TargetOriginId: api
+            ViewerProtocolPolicy: redirect-to-https
+            CachePolicyId: !FindInMap [Managed, Policy, CachingOptimized]
+            Compress: true
+        DefaultCacheBehavior:
+          TargetOriginId: api
+          ViewerProtocolPolicy: redirect-to-https
+          CachePolicyId: !Ref PageCachePolicy
+          Compress: true
+        # The default is 10 s, during which an expired status would be served too.
+        CustomErrorResponses:
+          - {ErrorCode: 400, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 403, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 404, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 405, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 414, ErrorCachingMinTTL: 0}
+          - {ErrorCode: 500, ErrorCachingMinTTL: 1}
+          - {ErrorCode: 501, ErrorCachingMinTTL: 1}
+          - {ErrorCode: 502, ErrorCachingMinTTL: 1}
+          - {ErrorCode: 503, ErrorCachingMinTTL: 1}
+          - {ErrorCode: 504, ErrorCachingMinTTL: 1}
+
+  # ---- Watching
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogDays
+
+  AlarmTopic:
+    Type: AWS::SNS::Topic
+    Properties:
+      Subscription: !If [HasAlarmEmail, [{Protocol: email, Endpoint: !Ref AlarmEmail}], !Ref AWS::NoValue]
+
+  DeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message could not be written as an order.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetterQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+
+  QueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Orders wait more than a minute in the queue.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 60
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt OrderQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+
+  EventsLateAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Events are more than five minutes behind. The stream keeps them for 24 hours.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300000
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: AWS/Lambda
+      MetricName: IteratorAge
+      Dimensions: [{Name: FunctionName, Value: !Ref PublishEventsFunction}]
+      Statistic: Maximum
+      Period: 60
+
+  ReclaimingStalledAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: No reclaim run has finished its work for ten minutes.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: LessThanThreshold
+      Threshold: 1
+      EvaluationPeriods: 10
+      TreatMissingData: breaching
+      Namespace: !Sub flashsale/${AWS::StackName}
+      MetricName: CleanRuns
+      Statistic: Sum
+      Period: 60
+
+  RefundsDueAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A payment could not pay for its order, and the shop owes a refund.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: !Sub flashsale/${AWS::StackName}
+      MetricName: RefundsDue
+      Statistic: Sum
+      Period: 60
+
+  FaultsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A function met a failure that is not mere overload. See the log.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: !Sub flashsale/${AWS::StackName}
+      MetricName: Faults
+      Statistic: Sum
+      Period: 60
+
+  FunctionErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A function crashed, timed out or could not start.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Metrics:
+        - {Id: all, Expression: SUM(METRICS())}
+        - Id: f0
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref SaleStatusFunction}]}}
+        - Id: f1
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref StorefrontFunction}]}}
+        - Id: f2
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref JoinLineFunction}]}}
+        - Id: f3
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref SubmitOrderFunction}]}}
+        - Id: f4
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref OrderStatusFunction}]}}
+        - Id: f5
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref RecordPaymentFunction}]}}
+        - Id: f6
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref WriteOrdersFunction}]}}
+        - Id: f7
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ReclaimOrdersFunction}]}}
+        - Id: f8
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PublishEventsFunction}]}}
+
+  FunctionThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Lambda has run out of concurrency.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Metrics:
+        - {Id: all, Expression: SUM(METRICS())}
+        - Id: f0
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref SaleStatusFunction}]}}
+        - Id: f1
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref StorefrontFunction}]}}
+        - Id: f2
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref JoinLineFunction}]}}
+        - Id: f3
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref SubmitOrderFunction}]}}
+        - Id: f4
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref OrderStatusFunction}]}}
+        - Id: f5
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref RecordPaymentFunction}]}}
+        - Id: f6
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref WriteOrdersFunction}]}}
+        - Id: f7
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ReclaimOrdersFunction}]}}
+        - Id: f8
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref PublishEventsFunction}]}}
+
+  TableThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: DynamoDB is throttling.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Metrics:
+        - {Id: all, Expression: SUM(METRICS())}
+        - Id: t0
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/DynamoDB, MetricName: ReadThrottleEvents, Dimensions: [{Name: TableName, Value: !Ref LedgerTable}]}}
+        - Id: t1
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/DynamoDB, MetricName: WriteThrottleEvents, Dimensions: [{Name: TableName, Value: !Ref LedgerTable}]}}
+        - Id: t2
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/DynamoDB, MetricName: WriteThrottleEvents, Dimensions: [{Name: TableName, Value: !Ref LedgerTable}, {Name: GlobalSecondaryIndexName, Value: open}]}}
+        - Id: t3
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/DynamoDB, MetricName: ReadThrottleEvents, Dimensions: [{Name: TableName, Value: !Ref OrdersTable}]}}
+        - Id: t4
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/DynamoDB, MetricName: WriteThrottleEvents, Dimensions: [{Name: TableName, Value: !Ref OrdersTable}]}}
+        - Id: t5
+          ReturnData: false
+          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/DynamoDB, MetricName: WriteThrottleEvents, Dimensions: [{Name: TableName, Value: !Ref OrdersTable}, {Name: GlobalSecondaryIndexName, Value: open}]}}
+
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardName: !Sub ${AWS::StackName}-${AWS::Region}
+      DashboardBody: !Sub |
+        {"widgets": [
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "The funnel", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+             ["AWS/ApiGateway", "Count", "ApiId", "${Api}", {"label": "Requests at the origin"}],
+             ["flashsale/${AWS::StackName}", "Entries"],
+             ["flashsale/${AWS::StackName}", "Turns"],
+             ["flashsale/${AWS::StackName}", "OrderAttempts"],
+             ["flashsale/${AWS::StackName}", "OrdersAccepted"]]}},
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "Orders", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+             ["flashsale/${AWS::StackName}", "OrdersPlaced"],
+             ["flashsale/${AWS::StackName}", "OrdersPaid"],
+             ["flashsale/${AWS::StackName}", "OrdersExpired"],
+             ["flashsale/${AWS::StackName}", "OrdersCancelled"],
+             ["flashsale/${AWS::StackName}", "OrdersRescued"],
+             ["flashsale/${AWS::StackName}", "RefundsDue"]]}},
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "Turned away", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+             ["flashsale/${AWS::StackName}", "RateLimited"],
+             ["flashsale/${AWS::StackName}", "Shed"],
+             ["flashsale/${AWS::StackName}", "Faults"],
+             ["AWS/ApiGateway", "5xx", "ApiId", "${Api}"]]}},
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "Latency, p99 (ms)", "region": "${AWS::Region}", "stat": "p99", "period": 60, "metrics": [
+             ["AWS/ApiGateway", "Latency", "ApiId", "${Api}"]]}},
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "Write units", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+             ["AWS/DynamoDB", "ConsumedWriteCapacityUnits", "TableName", "${LedgerTable}"],
+             ["AWS/DynamoDB", "ConsumedWriteCapacityUnits", "TableName", "${OrdersTable}"]]}},
+          {"type": "metric", "width": 12, "height": 6, "properties": {
+            "title": "Age of the oldest message (s)", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
+             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${OrderQueue.QueueName}"],
+             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${EventQueue.QueueName}"]]}}
+        ]}
+
+Outputs:
+  Url:
+    Description: Where buyers go, at /s/SALE, and where the shop posts payments, at /api/payments.
+    Value: !If
+      - HasDomain
+      - !Sub https://${DomainName}
+      - !If [HasCdn, !Sub 'https://${Cdn.DomainName}', !Sub 'https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}']
+  LedgerTable:
+    Value: !Ref LedgerTable
+  OrdersTable:
+    Value: !Ref OrdersTable
+  OrderQueueUrl:
+    Value: !Ref OrderQueue
+  EventQueueUrl:
+    Description: The shop reads its events here.
+    Value: !Ref EventQueue
+  CdnDomain:
+    Condition: HasDomain
+    Description: Point DomainName here, with a CNAME or an alias record.
+    Value: !GetAtt Cdn.DomainName
