@@ -35,8 +35,8 @@ const CALLS_PER_ORDER: f64 = 5.0;
 const WRITES_PER_ENTRY: f64 = 3.0;
 const WRITES_PER_ORDER: f64 = 15.0;
 
-/// The limits, a transaction and a half, and the closing of the hold.
-const LEDGER_WRITES_PER_ORDER: f64 = 10.0;
+/// The two limits, the transaction, and the closing of the hold.
+const LEDGER_WRITES_PER_ORDER: f64 = 8.0;
 
 /// On average the page's jitter shortens a wait to this fraction.
 const JITTER: f64 = 0.9;
@@ -91,7 +91,9 @@ impl Forecast {
     pub fn new(terms: &Terms, buyers: u32) -> Self {
         let crowd = Crowd::new(terms, buyers);
         let entries = crowd.buyers / ARRIVAL_SECONDS;
-        let orders = crowd.orders.min(terms.limits.orders_per_second.into());
+        // The line admits buyers at the sale's pace, and not all of them come.
+        let coming = if terms.admission == Admission::Draw { STAYING } else { 1.0 };
+        let orders = crowd.orders.min(f64::from(terms.limits.orders_per_second) * coming);
         let requests = entries.max(orders * CALLS_PER_ORDER);
         let writes = (entries * WRITES_PER_ENTRY).max(orders * LEDGER_WRITES_PER_ORDER);
         let need = |name, peak: f64, default| Need {
@@ -99,10 +101,6 @@ impl Forecast {
             needed: (peak * HEADROOM).ceil() as u64,
             default,
         };
-        // Only a rush that outlasts the gateway's burst, or a table's spare capacity, needs more.
-        let lasting = if crowd.orders > 2.0 * orders { 1.0 } else { 0.5 };
-        let (requests, writes) =
-            (entries.max(requests * lasting), (entries * WRITES_PER_ENTRY).max(writes * lasting));
         let parameter = |name, peak| {
             need(name, peak, TEMPLATE["Parameters"][name]["Default"].as_u64().unwrap_or_default())
         };

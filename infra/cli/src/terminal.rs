@@ -11,6 +11,10 @@ use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
+use tracing_subscriber::{
+    filter::{LevelFilter, Targets},
+    prelude::*,
+};
 
 #[derive(Clone, Copy)]
 pub struct Terminal {
@@ -56,8 +60,10 @@ pub fn complain(error: &anyhow::Error) {
 
 /// Shows what the functions of a local stack warn of.
 pub fn show_warnings() {
-    let warnings = tracing_subscriber::filter::LevelFilter::WARN;
-    tracing_subscriber::fmt().with_max_level(warnings).with_writer(io::stderr).init();
+    // The embedded engines warn of every failed condition, which is how the store works.
+    let ours = Targets::new().with_target("flashsale", LevelFilter::WARN);
+    let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(io::stderr);
+    tracing_subscriber::registry().with(lines.with_filter(ours)).init();
 }
 
 pub fn is_interactive() -> bool {

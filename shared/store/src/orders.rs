@@ -68,13 +68,13 @@ impl Store {
         now: Timestamp,
     ) -> Vec<(OrderId, StoreError)> {
         let keys: Vec<_> = ids.iter().map(Key::hold).collect();
-        let holds = match self.get_many::<serde_dynamo::Item>(&keys).await {
+        let holds = match self.get_many(&keys).await {
             Ok(holds) => holds,
             Err(error) => return ids.iter().map(|id| (id.clone(), error.clone())).collect(),
         };
         let (mut pending, mut failed) = (Vec::new(), Vec::new());
         for (id, hold) in ids.iter().zip(holds) {
-            match decode::<StoredHold>(hold.unwrap_or_default().into()) {
+            match decode::<StoredHold>(hold) {
                 Ok(hold) => pending.extend(hold.into_open()),
                 Err(_) => {
                     failed.push((id.clone(), StoreError::Unreadable(format!("of hold {id}"))))

@@ -20,24 +20,19 @@ impl Store {
         output.item.map(decode).transpose()
     }
 
-    /// The ledger's records for `keys`, which must be distinct, in the same order.
-    pub(crate) async fn get_many<T: DeserializeOwned>(
-        &self,
-        keys: &[Key],
-    ) -> Result<Vec<Option<T>>> {
+    /// The ledger's records for `keys`, which must be distinct, in the same order. One that is
+    /// missing is empty.
+    pub(crate) async fn get_many(&self, keys: &[Key]) -> Result<Vec<Record>> {
         let batches =
             try_join_all(keys.chunks(KEYS_PER_BATCH).map(|keys| self.get_batch(keys))).await?;
         let keyed = |record| (Key::of(Table::Ledger, &record), record);
         let mut found: HashMap<_, _> = batches.into_iter().flatten().map(keyed).collect();
-        keys.iter().map(|key| found.remove(key).map(decode).transpose()).collect()
+        Ok(keys.iter().map(|key| found.remove(key).unwrap_or_default()).collect())
     }
 
     /// Counters are created on first use, so one that is missing has counted nothing.
-    pub(crate) async fn get_counts<T: DeserializeOwned + Default>(
-        &self,
-        keys: &[Key],
-    ) -> Result<Vec<T>> {
-        Ok(self.get_many(keys).await?.into_iter().map(Option::unwrap_or_default).collect())
+    pub(crate) async fn get_counts<T: DeserializeOwned>(&self, keys: &[Key]) -> Result<Vec<T>> {
+        self.get_many(keys).await?.into_iter().map(decode).collect()
     }
 
     async fn get_batch(&self, keys: &[Key]) -> Result<Vec<Record>> {

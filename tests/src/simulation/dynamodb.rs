@@ -1,0 +1,299 @@
+//! What DynamoDB adds to the engine: locks, limits, the bill, and answers that are not whole.
+
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
+
+use local::template::{entries, list};
+use serde_json::{Value, json};
+
+use super::{
+    Fault, Model, Usage, World,
+    capacity::Limits,
+    engine::Engine,
+    lock,
+    network::{Reply, refusal},
+};
+use crate::call::{Call, key, partition_key};
+
+const TRANSACTION_LOCK: Duration = Duration::from_millis(10);
+const KEY_WRITE_UNITS: f64 = 1000.0;
+
+/// A key and a table alike take this many read units in place of one write unit.
+const READS_PER_WRITE: f64 = 3.0;
+
+const THROTTLED: &str = "ProvisionedThroughputExceededException";
+
+/// A table or its index, and one partition key in it; an empty key stands for the whole.
+type Scope = (String, bool, String);
+
+pub struct DynamoDb {
+    engine: Engine,
+    table_write_units: f64,
+    limits: Limits<Scope>,
+    locked: HashSet<String>,
+    in_progress: HashSet<String>,
+    committed: HashSet<String>,
+    /// The index key of each record that has one.
+    lanes: HashMap<String, String>,
+}
+
+impl World {
+    pub(super) async fn serve_dynamodb(&self, call: Call, fault: Option<Fault>) -> Reply {
+        if call.operation == "CreateTable" {
+            return lock(&self.dynamodb).engine.create_table(call.body);
+        }
+        if call.writes().is_empty() {
+            return lock(&self.dynamodb).read(call, fault, &mut self.usage());
+        }
+        self.usage().accepts += u64::from(call.is_accept());
+        let refused = lock(&self.dynamodb).begin_write(&call, fault, &mut self.usage());
+        if let Some(refusal) = refused {
+            return refusal;
+        }
+        if call.is_transaction() {
+            tokio::time::sleep(TRANSACTION_LOCK).await;
+        }
+        let (reply, took_effect) = lock(&self.dynamodb).finish_write(&call, &mut self.usage());
+        if took_effect {
+            self.queues.record_changes(&call, self.now());
+        }
+        reply
+    }
+}
+
+impl DynamoDb {
+    pub fn new(model: &Model) -> Self {
+        Self {
+            engine: Engine::new(model.lag),
+            table_write_units: model.table_write_units,
+            limits: Limits::default(),
+            locked: HashSet::new(),
+            in_progress: HashSet::new(),
+            committed: HashSet::new(),
+            lanes: HashMap::new(),
+        }
+    }
+
+    fn read(&mut self, mut call: Call, fault: Option<Fault>, usage: &mut Usage) -> Reply {
+        if fault == Some(Fault::Throttle) {
+            return refusal(400, THROTTLED);
+        }
+        if call.operation == "BatchGetItem" {
+            return self.read_batch(
+                call,
+                fault.is_some_and(|fault| fault == Fault::Partial),
+                usage,
+            );
+        }
+        let values = &call.body["ExpressionAttributeValues"];
+        let queried = values[":pk"]["S"].as_str().or(values[":lane"]["S"].as_str());
+        let partition = queried.unwrap_or(partition_key(&call.body));
+        let scope = (table(&call.body), call.body.get("IndexName").is_some(), partition.to_owned());
+        if self.is_spent(&scope) {
+            usage.throttles += 1;
+            return refusal(400, THROTTLED);
+        }
+        if fault == Some(Fault::Partial) {
+            if let Some(start) = call.body.get("ExclusiveStartKey").filter(|_| fastrand::bool()) {
+                return (200, json!({"Items": [], "Count": 0, "LastEvaluatedKey": start}));
+            }
+            call.body["Limit"] = 1.into();
+        }
+        let reply = self.engine.read(call);
+        let units = reply.1["ConsumedCapacity"]["CapacityUnits"].as_f64().unwrap().max(0.5);
+        usage.read_units += units;
+        self.charge(scope, units / READS_PER_WRITE);
+        reply
+    }
+
+    /// Each record that is read in a batch is under 4 KB, so costs one unit whether or not it exists.
+    fn read_batch(&mut self, mut call: Call, partial: bool, usage: &mut Usage) -> Reply {
+        let mut undone = call.body["RequestItems"].clone();
+        let (mut served, mut left) = (Vec::new(), Vec::new());
+        for key in list(&undone["LedgerTable"]["Keys"]).cloned() {
+            let scope =
+                ("LedgerTable".to_owned(), false, key["pk"]["S"].as_str().unwrap().to_owned());
+            if self.is_spent(&scope) {
+                usage.throttles += 1;
+                left.push(key);
+            } else if partial && !served.is_empty() && fastrand::bool() {
+                left.push(key);
+            } else {
+                usage.read_units += 1.0;
+                self.charge(scope, 1.0 / READS_PER_WRITE);
+                served.push(key);
+            }
+        }
+        if served.is_empty() {
+            return refusal(400, THROTTLED);
+        }
+        call.body["RequestItems"]["LedgerTable"]["Keys"] = served.into();
+        let (status, mut body) = self.engine.read(call);
+        if let Some(Value::Array(items)) = body.pointer_mut("/Responses/LedgerTable") {
+            fastrand::shuffle(items);
+        }
+        if !left.is_empty() {
+            undone["LedgerTable"]["Keys"] = left.into();
+            body["UnprocessedKeys"] = undone;
+        }
+        (status, body)
+    }
+
+    /// Refuses the write, or takes a transaction's locks.
+    fn begin_write(
+        &mut self,
+        call: &Call,
+        fault: Option<Fault>,
+        usage: &mut Usage,
+    ) -> Option<Reply> {
+        if self.in_progress.contains(token(call)) {
+            return Some(refusal(400, "TransactionInProgressException"));
+        }
+        let writes = call.writes();
+        let struck = fastrand::usize(..writes.len());
+        let mut reasons = Vec::new();
+        for (index, (_, write)) in writes.iter().enumerate() {
+            let spent = self.scopes(write).iter().any(|scope| self.is_spent(scope));
+            usage.throttles += u64::from(spent);
+            let injected = fault.filter(|_| index == struck);
+            reasons.push(if spent || injected == Some(Fault::Throttle) {
+                "ThrottlingError"
+            } else if self.locked.contains(&record(write)) || injected == Some(Fault::Conflict) {
+                "TransactionConflict"
+            } else {
+                "None"
+            });
+        }
+        let throttled = reasons.contains(&"ThrottlingError");
+        if !throttled && reasons.iter().all(|&reason| reason == "None") {
+            if call.is_transaction() {
+                self.in_progress.insert(token(call).to_owned());
+                self.locked.extend(writes.iter().map(|(_, write)| record(write)));
+            }
+            return None;
+        }
+        if !call.is_transaction() {
+            return Some(refusal(
+                400,
+                if throttled { THROTTLED } else { "TransactionConflictException" },
+            ));
+        }
+        // Cancelled or not, it is paid for, and only a member that was throttled goes free.
+        for ((_, write), _) in
+            writes.iter().zip(&reasons).filter(|(_, reason)| **reason != "ThrottlingError")
+        {
+            self.charge_write(call, write, 2.0, false, usage);
+        }
+        let (status, mut body) = refusal(400, "TransactionCanceledException");
+        body["CancellationReasons"] = reasons.iter().map(|code| json!({"Code": code})).collect();
+        Some((status, body))
+    }
+
+    /// Also tells whether the write took effect just now.
+    fn finish_write(&mut self, call: &Call, usage: &mut Usage) -> (Reply, bool) {
+        let reply = self.engine.write(call);
+        let replayed = self.committed.contains(token(call));
+        let took_effect = reply.0 == 200 && !replayed;
+        if call.is_transaction() {
+            self.in_progress.remove(token(call));
+            self.committed.extend(took_effect.then(|| token(call).to_owned()));
+        }
+        for (operation, write) in call.writes() {
+            let units = if call.is_transaction() {
+                self.locked.remove(&record(write));
+                2.0 * kilobytes(&write["Item"])
+            } else {
+                // A failed condition is charged by the size of the record that it met.
+                let reported = reply.1["ConsumedCapacity"]["Table"]["CapacityUnits"].as_f64();
+                reported.unwrap_or_else(|| kilobytes(&reply.1["Item"]))
+            };
+            self.charge_write(call, write, units, took_effect, usage);
+            if took_effect {
+                self.engine.replicate(operation, write);
+            }
+        }
+        (reply, took_effect)
+    }
+
+    fn charge_write(
+        &mut self,
+        call: &Call,
+        write: &Value,
+        units: f64,
+        took_effect: bool,
+        usage: &mut Usage,
+    ) {
+        let total = usage.write_units.entry(call.subject()).or_default();
+        *total += units;
+        self.charge((table(write), false, partition_key(write).to_owned()), units);
+        let moves =
+            write.get("Item").is_some() || write["UpdateExpression"].to_string().contains("lane");
+        if took_effect && moves {
+            // Leaving the index is one write and entering it another.
+            let entered = write["Item"]["lane"]["S"].as_str().map(String::from);
+            let left = match entered.clone() {
+                Some(lane) => self.lanes.insert(record(write), lane),
+                None => self.lanes.remove(&record(write)),
+            };
+            for lane in left.into_iter().chain(entered) {
+                *total += kilobytes(&write["Item"]);
+                self.charge((table(write), true, lane), kilobytes(&write["Item"]));
+            }
+        }
+    }
+
+    /// A hot index key throttles the table's writes too.
+    fn scopes(&self, write: &Value) -> Vec<Scope> {
+        let lanes = [
+            write["Item"]["lane"]["S"].as_str(),
+            self.lanes.get(&record(write)).map(String::as_str),
+        ];
+        let in_index =
+            lanes.into_iter().flatten().map(|lane| (table(write), true, lane.to_owned()));
+        in_index.chain([(table(write), false, partition_key(write).to_owned())]).collect()
+    }
+
+    fn is_spent(&self, scope: &Scope) -> bool {
+        self.limits.is_spent(scope, 1.0) || self.limits.is_spent(&whole(scope), 1.0)
+    }
+
+    fn charge(&mut self, scope: Scope, write_units: f64) {
+        self.limits.charge(whole(&scope), write_units / self.table_write_units);
+        self.limits.charge(scope, write_units / KEY_WRITE_UNITS);
+    }
+}
+
+fn whole((table, index, _): &Scope) -> Scope {
+    (table.clone(), *index, String::new())
+}
+
+fn table(request: &Value) -> String {
+    request["TableName"].as_str().unwrap().to_owned()
+}
+
+fn record(write: &Value) -> String {
+    format!("{} {} {}", table(write), partition_key(write), key(write)["sk"]["S"])
+}
+
+fn token(call: &Call) -> &str {
+    call.body["ClientRequestToken"].as_str().unwrap_or_default()
+}
+
+/// A record's size as DynamoDB counts it, in kilobytes begun.
+fn kilobytes(item: &Value) -> f64 {
+    fn size(value: &Value) -> usize {
+        entries(value).next().map_or(0, |(kind, inner)| match (kind, inner) {
+            ("S", Value::String(text)) => text.len(),
+            ("N", Value::String(digits)) => digits.len().div_ceil(2) + 1,
+            ("M", map) => {
+                3 + entries(map).map(|(name, value)| 1 + name.len() + size(value)).sum::<usize>()
+            }
+            ("L", items) => 3 + list(items).map(|value| 1 + size(value)).sum::<usize>(),
+            _ => 1,
+        })
+    }
+    entries(item).map(|(name, value)| name.len() + size(value)).sum::<usize>().div_ceil(1024).max(1)
+        as f64
+}

@@ -1,0 +1,245 @@
+//! A simulated AWS on virtual time. The handlers and the store are the real ones: only the SDK's
+//! HTTP client and the clock differ. Everything runs on one thread and draws from one seeded
+//! generator, so a seed replays a run.
+
+mod actors;
+pub mod campaign;
+mod capacity;
+pub mod checker;
+mod dynamodb;
+mod engine;
+mod gateway;
+mod lambda;
+mod network;
+mod triggers;
+
+use std::{
+    collections::BTreeMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::{Arc, Mutex, MutexGuard},
+    time::Duration,
+};
+
+use domain::{
+    key::SaleKey,
+    sale::{Page, Terms},
+};
+use flashsale::operator::Operator;
+pub use gateway::route;
+use jiff::{SignedDuration, Timestamp};
+use local::template::TEMPLATE;
+pub use network::Fault;
+use runtime::{Clock, settings};
+use tokio::time::Instant;
+
+use crate::{call::Call, client::Site};
+
+/// 2027-08-01 at 22:00 in Shanghai.
+const EPOCH: Timestamp = Timestamp::constant(1_817_128_800, 0);
+
+pub const ORIGIN_SECRET: &str = "simulated-origin-secret-0123456789abcdef";
+
+/// The account and the stack's parameters. The default is a new account with the template's.
+#[derive(Clone)]
+pub struct Model {
+    /// What each table and index takes a second. It takes three times as many reads.
+    pub table_write_units: f64,
+    pub concurrency: usize,
+    pub account_requests_per_second: f64,
+    pub parameters: BTreeMap<&'static str, f64>,
+    /// The furthest that an index, or any other eventual read, falls behind.
+    pub lag: Duration,
+    /// The furthest that an instance's clock is off.
+    pub skew: Duration,
+    pub schedule: bool,
+    /// Requests take turns among at least this many instances of each function.
+    pub spread: usize,
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        Self {
+            table_write_units: 4000.0,
+            concurrency: 1000,
+            account_requests_per_second: 2500.0,
+            parameters: BTreeMap::new(),
+            lag: Duration::ZERO,
+            skew: Duration::ZERO,
+            schedule: true,
+            spread: 1,
+        }
+    }
+}
+
+impl Model {
+    fn parameter(&self, name: &str) -> f64 {
+        let default = || TEMPLATE["Parameters"][name]["Default"].as_f64().unwrap();
+        self.parameters.get(name).copied().unwrap_or_else(default)
+    }
+}
+
+/// What has been used, and what has gone wrong.
+#[derive(Debug, Clone, Default)]
+pub struct Usage {
+    pub calls: u64,
+    /// By [`Call::subject`], indexes included.
+    pub write_units: BTreeMap<String, f64>,
+    pub read_units: f64,
+    /// Transactions that tried to take units.
+    pub accepts: u64,
+    /// Refusals by DynamoDB, Lambda or the gateway for want of capacity.
+    pub throttles: u64,
+    pub cdn_requests: u64,
+    pub gateway_requests: u64,
+    pub invocations: u64,
+    pub cold_starts: u64,
+    pub gigabyte_seconds: f64,
+    pub sqs_requests: u64,
+    pub injected_faults: u64,
+}
+
+type Interference = Box<dyn FnMut(&mut Call) -> Option<Fault> + Send>;
+
+pub struct World {
+    pub model: Model,
+    began: Instant,
+    settings: BTreeMap<String, String>,
+    dynamodb: Mutex<dynamodb::DynamoDb>,
+    lambda: Mutex<lambda::Lambda>,
+    gateway: Mutex<gateway::Gateway>,
+    cdn: gateway::Cdn,
+    queues: triggers::Queues,
+    interference: Mutex<Interference>,
+    /// The chance of each mishap that is not a call's: of schedules, streams, instances and answers.
+    mishaps: Mutex<f64>,
+    usage: Mutex<Usage>,
+    history: Mutex<DefaultHasher>,
+}
+
+/// Runs `story` in a new world.
+pub fn simulate<T>(seed: u64, model: Model, story: impl AsyncFnOnce(Arc<World>) -> T) -> T {
+    fastrand::seed(seed);
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+    runtime.unwrap().block_on(async {
+        let world = Arc::new(World::new(model));
+        let client = world.environment("operator", Arc::default()).dynamodb().unwrap();
+        local::resources::create_tables(&client).await.unwrap();
+        world.start_triggers();
+        story(world).await
+    })
+}
+
+impl World {
+    fn new(model: Model) -> Self {
+        let settings = [
+            ("AWS_REGION", "us-east-1"),
+            ("AWS_ACCESS_KEY_ID", "simulated"),
+            ("AWS_SECRET_ACCESS_KEY", "simulated"),
+            (settings::DYNAMODB_ENDPOINT, "http://dynamodb.invalid"),
+            (settings::SQS_ENDPOINT, "http://sqs.invalid"),
+            (settings::LEDGER_TABLE, "LedgerTable"),
+            (settings::ORDERS_TABLE, "OrdersTable"),
+            (settings::ORDER_QUEUE_URL, "OrderQueue"),
+            (settings::EVENT_QUEUE_URL, "EventQueue"),
+            (settings::PUBLIC_URL, "https://sale.example"),
+            (settings::ORIGIN_SECRET, ORIGIN_SECRET),
+            (settings::LOGIN_URL, "https://shop.example/login"),
+            (settings::JWT_SECRET, "simulated-login-secret-0123456789abcdef"),
+            (settings::JWT_ISSUER, "shop"),
+            (settings::JWT_AUDIENCE, "flashsale"),
+            (settings::CHECKOUT_URL, "https://shop.example/checkout"),
+            (settings::CHECKOUT_SECRET, "simulated-checkout-secret-0123456789abcdef"),
+            (settings::PAYMENT_SECRET, "whsec_c2ltdWxhdGVkLXBheW1lbnQtc2VjcmV0LTAxMjM0NTY3ODk="),
+        ];
+        Self {
+            began: Instant::now(),
+            settings: settings.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
+            dynamodb: Mutex::new(dynamodb::DynamoDb::new(&model)),
+            lambda: Mutex::default(),
+            gateway: Mutex::default(),
+            cdn: gateway::Cdn::default(),
+            queues: triggers::Queues::default(),
+            interference: Mutex::new(Box::new(|_| None)),
+            mishaps: Mutex::default(),
+            usage: Mutex::default(),
+            history: Mutex::default(),
+            model,
+        }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        EPOCH + self.began.elapsed()
+    }
+
+    pub fn after(&self, seconds: i64) -> Timestamp {
+        self.now() + SignedDuration::from_secs(seconds)
+    }
+
+    pub fn settings(&self) -> BTreeMap<String, String> {
+        self.settings.clone()
+    }
+
+    pub fn site(self: &Arc<Self>) -> Site {
+        let world = self.clone();
+        let send = move |request, source| Box::pin(world.clone().request(request, source)) as _;
+        Site::new(&self.settings().into(), self.clock(SignedDuration::ZERO), Arc::new(send))
+    }
+
+    pub fn operator(self: &Arc<Self>) -> Operator {
+        let mut environment = self.environment("operator", Arc::default());
+        environment.aws = runtime::aws::patient(environment.aws);
+        Operator { store: environment.store().unwrap(), clock: environment.clock }
+    }
+
+    pub async fn apply(self: &Arc<Self>, terms: &Terms) -> Site {
+        self.operator().apply(terms, &Page::default(), &seeded_key()).await.unwrap();
+        self.site().about(terms.id.as_str())
+    }
+
+    /// From now on every call passes through `interference`, which may change it or have it fail.
+    pub fn interfere(&self, interference: impl FnMut(&mut Call) -> Option<Fault> + Send + 'static) {
+        *lock(&self.interference) = Box::new(interference);
+    }
+
+    pub fn set_mishaps(&self, chance: f64) {
+        *lock(&self.mishaps) = chance;
+    }
+
+    pub fn usage(&self) -> MutexGuard<'_, Usage> {
+        lock(&self.usage)
+    }
+
+    /// A digest of every call and answer so far, each with its time.
+    pub fn history(&self) -> u64 {
+        lock(&self.history).finish()
+    }
+
+    fn remember(&self, what: impl Hash) {
+        (self.began.elapsed(), what).hash(&mut *lock(&self.history));
+    }
+
+    fn mishap(&self) -> bool {
+        let happens = fastrand::f64() < *lock(&self.mishaps);
+        self.usage().injected_faults += u64::from(happens);
+        happens
+    }
+
+    fn clock(&self, offset: SignedDuration) -> Clock {
+        let began = self.began;
+        Clock::new(move || EPOCH + began.elapsed() + offset)
+    }
+}
+
+pub fn seeded_key() -> SaleKey {
+    SaleKey::new(std::array::from_fn(|_| fastrand::u8(..)))
+}
+
+/// Sleeps for a number of milliseconds drawn from the range.
+pub async fn pause(millis: std::ops::RangeInclusive<u64>) {
+    tokio::time::sleep(Duration::from_millis(fastrand::u64(millis))).await;
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

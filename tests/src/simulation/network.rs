@@ -1,0 +1,130 @@
+//! The way from the SDK to a service and back, and what can go wrong on it.
+
+use std::{future::pending, io, sync::Arc};
+
+use aws_smithy_runtime_api::client::{
+    http::{HttpConnectorFuture, SharedHttpConnector, http_client_fn},
+    orchestrator::HttpResponse,
+    result::ConnectorError,
+};
+use jiff::SignedDuration;
+use runtime::Environment;
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+
+use super::{World, lock, pause};
+use crate::call::{Call, Connector, with_client};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    /// A 500, before any effect.
+    Fail,
+    Throttle,
+    /// A write meets a transaction.
+    Conflict,
+    /// It takes effect, and the connection breaks.
+    LoseAnswer,
+    /// It takes effect only after the SDK has given up on it.
+    Slow,
+    /// It arrives again a little later. A message is delivered twice.
+    Repeat,
+    /// The instance dies as it sends.
+    KillBefore,
+    /// The instance dies while it waits for the answer.
+    KillAfter,
+    /// A page is short, or a batch partly undone.
+    Partial,
+    /// An order's message is confirmed, and vanishes.
+    Drop,
+    /// A message is confirmed, and overtaken by later ones.
+    Delay,
+}
+
+impl Fault {
+    /// The faults that this call can meet.
+    pub fn possible(call: &Call) -> Vec<Self> {
+        let mut faults = vec![Self::Fail, Self::Throttle, Self::LoseAnswer, Self::Slow];
+        if call.caller != "operator" {
+            faults.extend([Self::KillBefore, Self::KillAfter]);
+        }
+        faults.extend(match call.operation.as_str() {
+            "GetItem" => &[][..],
+            "Query" | "BatchGetItem" => &[Self::Partial, Self::Partial],
+            "SendMessage" => &[Self::Repeat, Self::Drop, Self::Delay],
+            "SendMessageBatch" => &[Self::Repeat, Self::Partial, Self::Delay],
+            _ => &[Self::Repeat, Self::Conflict],
+        });
+        faults
+    }
+}
+
+pub(super) type Reply = (u16, Value);
+
+pub(super) fn refusal(status: u16, code: &str) -> Reply {
+    (status, json!({"__type": format!("com.amazonaws#{code}"), "message": "simulated"}))
+}
+
+impl World {
+    /// What one instance has of the world. `killed` is told when a fault kills it.
+    pub(super) fn environment(
+        self: &Arc<Self>,
+        caller: &'static str,
+        killed: Arc<Notify>,
+    ) -> Environment {
+        // The world holds its instances, so they must not hold it.
+        let world = Arc::downgrade(self);
+        let connector = SharedHttpConnector::new(Connector(Arc::new(move |request| {
+            let (world, call) = (world.upgrade().unwrap(), Call::read(caller, &request));
+            HttpConnectorFuture::new(world.carry(call, killed.clone()))
+        })));
+        let skew = if caller == "operator" { 0 } else { self.model.skew.as_millis() as i64 };
+        let environment = Environment {
+            clock: self.clock(SignedDuration::from_millis(fastrand::i64(-skew..=skew))),
+            ..Environment::new(self.settings().into()).unwrap()
+        };
+        with_client(environment, http_client_fn(move |_, _| connector.clone()))
+    }
+
+    async fn carry(
+        self: Arc<Self>,
+        mut call: Call,
+        killed: Arc<Notify>,
+    ) -> Result<HttpResponse, ConnectorError> {
+        let fault = lock(&self.interference)(&mut call);
+        self.remember((call.caller, &call.operation, fault.map(|fault| fault as u8)));
+        self.usage().calls += 1;
+        self.usage().injected_faults += u64::from(fault.is_some());
+
+        if matches!(fault, Some(Fault::KillBefore | Fault::KillAfter)) {
+            killed.notify_one();
+        }
+        if fault == Some(Fault::KillBefore) {
+            return pending().await;
+        }
+        if fault == Some(Fault::Repeat) {
+            tokio::spawn(self.clone().arrive(call.clone(), None, 5..=400));
+        }
+        // A task of its own, since a request goes on whether or not its sender still waits.
+        let delay = if fault == Some(Fault::Slow) { 1100..=2500 } else { 1..=3 };
+        let (status, body) = tokio::spawn(self.arrive(call, fault, delay)).await.unwrap();
+        pause(1..=3).await;
+        if fault == Some(Fault::LoseAnswer) {
+            return Err(ConnectorError::io(io::Error::from(io::ErrorKind::ConnectionReset).into()));
+        }
+        Ok(HttpResponse::new(status.try_into().unwrap(), body.to_string().into()))
+    }
+
+    async fn arrive(
+        self: Arc<Self>,
+        call: Call,
+        fault: Option<Fault>,
+        delay: std::ops::RangeInclusive<u64>,
+    ) -> Reply {
+        pause(delay).await;
+        match fault {
+            Some(Fault::Fail) => refusal(500, "InternalServerError"),
+            _ if call.is_sqs() => self.serve_sqs(&call, fault).await,
+            _ => self.serve_dynamodb(call, fault).await,
+        }
+    }
+}
