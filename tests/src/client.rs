@@ -7,13 +7,16 @@ use std::{
 };
 
 use axum::http::{HeaderMap, Request, Response};
-use futures::future::BoxFuture;
+use futures::{FutureExt, future::BoxFuture};
 use local::shop::{Shop, callback};
 use runtime::{Clock, Settings, settings};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use crate::sales::{SALE, phone};
+use crate::{
+    sales::{SALE, phone},
+    simulation::route,
+};
 
 /// Long enough for a loaded machine; a test that passes never waits for it.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -58,20 +61,19 @@ impl Answer {
     }
 }
 
-type Send =
-    dyn Fn(Request<String>, IpAddr) -> BoxFuture<'static, Answer> + std::marker::Send + Sync;
+type Transport = dyn Fn(Request<String>, IpAddr) -> BoxFuture<'static, Answer> + Send + Sync;
 
 /// A stack as the outside sees it.
 #[derive(Clone)]
 pub struct Site {
-    send: Arc<Send>,
+    send: Arc<Transport>,
     pub shop: Arc<Shop>,
     pub clock: Clock,
     pub sale: String,
 }
 
 impl Site {
-    pub fn new(settings: &Settings, clock: Clock, send: Arc<Send>) -> Self {
+    pub fn new(settings: &Settings, clock: Clock, send: Arc<Transport>) -> Self {
         Self { send, shop: Arc::new(Shop::new(settings).unwrap()), clock, sale: SALE.into() }
     }
 
@@ -97,6 +99,18 @@ impl Site {
             })
         };
         Self::new(settings, Clock::system(), Arc::new(send))
+    }
+
+    /// The same stack, with every answer shown to `watch`, after its route's method and path.
+    pub fn watched(self, watch: fn(&str, &str, &Answer)) -> Self {
+        let send = self.send;
+        let watching = move |request: Request<String>, source| -> BoxFuture<'static, Answer> {
+            let (method, route) = (request.method().clone(), route(&request));
+            Box::pin(send(request, source).inspect(move |answer| {
+                route.inspect(|(_, path)| watch(method.as_str(), path, answer));
+            }))
+        };
+        Self { send: Arc::new(watching), ..self }
     }
 
     /// The same stack, with another sale as the one in question.

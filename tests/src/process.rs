@@ -136,6 +136,10 @@ impl Dev {
         }
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.child.id().unwrap()
+    }
+
     /// As `kill -9` does. Gives the folder, to start again in.
     pub async fn kill(mut self) -> TempDir {
         self.child.kill().await.unwrap();

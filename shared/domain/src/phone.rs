@@ -17,14 +17,23 @@ impl Phone {
         if text.len() > LONGEST_SPELLING {
             return None;
         }
+        let text: String = text.chars().map(narrow).collect();
         // Given a region, the library applies its trunk prefix even to a foreign number.
-        let region = region.filter(|_| !text.contains(['+', '＋']));
+        let region = region.filter(|_| !text.contains('+'));
         let number = phonenumber::parse(region, text).ok().filter(phonenumber::is_valid)?;
         Some(Self(number.format().mode(Mode::E164).to_string()))
     }
 
     pub fn e164(&self) -> &str {
         &self.0
+    }
+}
+
+/// Chinese keyboards type full-width digits and signs, which the library does not read.
+fn narrow(letter: char) -> char {
+    match letter {
+        '！'..='～' => char::from((u32::from(letter) - 0xfee0) as u8),
+        _ => letter,
     }
 }
 

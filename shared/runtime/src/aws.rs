@@ -10,6 +10,7 @@ use aws_sdk_dynamodb::config::{
 use aws_smithy_async::rt::sleep::TokioSleep;
 use aws_smithy_http_client::tls::{Provider, TlsContext, TrustStore, rustls_provider::CryptoMode};
 pub use aws_types::SdkConfig;
+use aws_types::{origin::Origin, sdk_config::Builder};
 
 use crate::{SettingError, Settings};
 
@@ -38,14 +39,13 @@ pub fn config(settings: &Settings) -> Result<SdkConfig, SettingError> {
     let timeouts = TimeoutConfig::builder()
         .operation_attempt_timeout(ATTEMPT_TIMEOUT)
         .operation_timeout(OPERATION_TIMEOUT);
-    Ok(SdkConfig::builder()
+    Ok(retrying(SdkConfig::builder(), retries)
         .behavior_version(BehaviorVersion::latest())
         .region(Region::new(region))
         .credentials_provider(SharedCredentialsProvider::new(credentials))
         .identity_cache(IdentityCache::no_cache())
         .http_client(https_client(roots))
         .sleep_impl(TokioSleep::new())
-        .retry_config(retries)
         .timeout_config(timeouts.build())
         .stalled_stream_protection(StalledStreamProtectionConfig::disabled())
         .build())
@@ -57,7 +57,13 @@ pub fn patient(config: SdkConfig) -> SdkConfig {
     let retries = RetryConfig::standard()
         .with_max_attempts(6)
         .with_initial_backoff(Duration::from_millis(100));
-    config.into_builder().timeout_config(timeouts.build()).retry_config(retries).build()
+    retrying(config.into_builder(), retries).timeout_config(timeouts.build()).build()
+}
+
+/// Unless told that the number of attempts was chosen, DynamoDB's client puts its own in its place.
+fn retrying(mut config: Builder, retries: RetryConfig) -> Builder {
+    config.insert_origin("retry_config", Origin::shared_config());
+    config.retry_config(retries)
 }
 
 pub fn https_client(roots: TrustStore) -> SharedHttpClient {

@@ -72,11 +72,15 @@ impl Store {
     }
 }
 
-/// A page can be empty with more to come.
+/// A page can be empty with more to come. Left to itself, the SDK would take one that made no
+/// headway for the last.
 pub(crate) fn pages(query: QueryFluentBuilder) -> impl Stream<Item = Result<Vec<Record>>> + Send {
-    stream::try_unfold(query.into_paginator().send(), |mut pages| async {
-        Ok(pages.try_next().await?.map(|page| (page.items.unwrap_or_default(), pages)))
-    })
+    stream::try_unfold(
+        query.into_paginator().stop_on_duplicate_token(false).send(),
+        |mut pages| async {
+            Ok(pages.try_next().await?.map(|page| (page.items.unwrap_or_default(), pages)))
+        },
+    )
 }
 
 pub(crate) async fn all(query: QueryFluentBuilder) -> Result<Vec<Record>> {

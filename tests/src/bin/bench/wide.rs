@@ -1,0 +1,212 @@
+//! Every route and command on the local stack, at sizes far from the usual.
+
+use std::{process::Stdio, time::Duration};
+
+use domain::{
+    order::Order,
+    sale::{Sale, Terms},
+    stock::Take,
+};
+use flashsale_tests::{
+    client::{Answer, until},
+    process::{Dev, flashsale},
+    sales,
+};
+use futures::{StreamExt, stream};
+use jiff::{SignedDuration, Timestamp};
+use tokio::time::{Instant, sleep};
+
+use crate::{Figure, hot_item::contact, peak_megabytes, percentile_ms, print};
+
+const BUYERS_TIMED: u32 = 200;
+
+pub async fn run() {
+    let shaped = |stocks: &[u32], max_per_buyer, orders_per_second| {
+        let mut terms = Terms { max_per_buyer, ..sales::race(stocks, Timestamp::now()) };
+        terms.limits.orders_per_second = orders_per_second;
+        terms
+    };
+    print(
+        "Median answer over HTTP, ms",
+        &[
+            ("1 unit", routes(&shaped(&[1], 1, 500), 0, 0).await),
+            ("1,000,000 units, 1,000 shards", routes(&shaped(&[1_000_000], 1, 10_000), 0, 0).await),
+            ("20 items", routes(&shaped(&[50_000; 20], 1, 10_000), 0, 0).await),
+            ("20 units from 20 shards", routes(&shaped(&[40_000], 20, 10_000), 39, 0).await),
+            ("100 old sales", routes(&shaped(&[1000], 1, 500), 0, 100).await),
+        ],
+    );
+    print(
+        "Commands and reclaiming",
+        &[("10,000 orders", commands(10_000).await), ("100,000 orders", commands(100_000).await)],
+    );
+}
+
+/// `taken` units are gone from every shard beforehand.
+async fn routes(terms: &Terms, taken: u32, old_sales: u32) -> Vec<Figure> {
+    let dev = Dev::start("--no-demo").await;
+    let store = dev.operator().store;
+    for number in 0..old_sales {
+        let id = format!("old-{number}").parse().unwrap();
+        let (starts_at, ends_at) =
+            (Timestamp::UNIX_EPOCH, terms.starts_at - SignedDuration::from_hours(1));
+        let old = Sale::new(
+            Terms { id, starts_at, ends_at, ..terms.clone() },
+            flashsale::operator::new_key(),
+        );
+        store.save_sale(&old, &Default::default()).await.unwrap();
+    }
+    until(
+        "old sales to settle",
+        || store.sales(false),
+        |open| open.as_ref().is_ok_and(Vec::is_empty),
+    )
+    .await;
+    let sale = opened(&dev, terms).await;
+    if taken > 0 {
+        fill(&dev, &sale, sale.layout(0).unwrap().shards.into(), taken).await;
+        until(
+            "the snapshot",
+            || dev.site.status(),
+            |status| status.body["items"][0]["left"] == 1000,
+        )
+        .await;
+    }
+
+    let mut samples: [Vec<Duration>; 8] = Default::default();
+    let mut timed =
+        async |route: usize, request: std::pin::Pin<Box<dyn Future<Output = Answer> + '_>>| {
+            let began = Instant::now();
+            let answer = request.await;
+            assert_eq!(answer.retry_after(), None);
+            samples[route].push(began.elapsed());
+            answer
+        };
+    let (site, quantity) = (&dev.site, terms.max_per_buyer);
+    let left = terms.items[0].stock - taken * 1000;
+    for number in 0..BUYERS_TIMED.min(left / quantity) {
+        let mut buyer = site.visitor(5_000_000 + number);
+        timed(0, Box::pin(site.get("/s/sale"))).await;
+        timed(1, Box::pin(site.status())).await;
+        timed(2, Box::pin(buyer.enter())).await;
+        let turn = timed(3, Box::pin(buyer.turn("a"))).await;
+        let order = timed(4, Box::pin(buyer.post(turn.text("order_url"), quantity))).await;
+        while timed(5, Box::pin(buyer.order())).await.text("state") == "pending" {}
+        timed(6, Box::pin(site.pay(&order, "p"))).await;
+    }
+    for _ in 0..5 {
+        samples[7].push(command(&dev, "sale list").await.0);
+    }
+    let names =
+        ["page", "status", "entry", "turn", "order", "look at it", "payment", "`sale list`"];
+    names
+        .into_iter()
+        .zip(samples)
+        .map(|(name, samples)| (name, "", format!("{:.1}", percentile_ms(&samples, 50))))
+        .collect()
+}
+
+async fn commands(orders: u32) -> Vec<Figure> {
+    let dev = Dev::start("--no-demo").await;
+    let terms = Terms {
+        pay_within: SignedDuration::from_secs(1),
+        ..sales::race(&[orders], Timestamp::now())
+    };
+    let (sale, operator) = (opened(&dev, &terms).await, dev.operator());
+    // Nothing expires while it is paused, and on resuming every order falls due in the same second.
+    operator.pause(&terms.id).await.unwrap();
+    fill(&dev, &sale, orders, 1).await;
+    drain_events(&dev, orders).await;
+
+    let mut figures = Vec::new();
+    let mut measure = async |name, target, arguments| {
+        let (time, megabytes) = command(&dev, arguments).await;
+        figures.push((name, target, format!("{:.2} s, {megabytes:.0} MB", time.as_secs_f64())));
+    };
+    let flat = "<= 12 times, flat";
+    measure("export, CSV", flat, "orders export sale --output o.csv").await;
+    measure("export, JSONL", flat, "orders export sale --output o.jsonl").await;
+    measure("export, XLSX", flat, "orders export sale --output o.xlsx").await;
+    measure("audit", "<= 12 times", "audit sale").await;
+    measure("orders show", "", "orders show sale +8613800000007").await;
+
+    operator.resume(&terms.id).await.unwrap();
+    let due = Instant::now() + Duration::from_secs(1);
+    while dev.site.status().await.body["items"][0]["left"] != orders {
+        sleep(Duration::from_millis(200)).await;
+    }
+    let reclaimed = format!("{:.1} s", due.elapsed().as_secs_f64());
+    let resident = format!("{:.0} MB", peak_megabytes(dev.process_id()).unwrap());
+    drain_events(&dev, orders).await;
+    operator.end(&terms.id).await.unwrap();
+    measure("purge", "", "sale purge sale --yes").await;
+    figures.extend([
+        ("all due at once, until on sale again", "", reclaimed),
+        ("`dev` itself", "", resident),
+    ]);
+    figures
+}
+
+async fn opened(dev: &Dev, terms: &Terms) -> Sale {
+    dev.apply(terms).await;
+    dev.site.until_state("open").await;
+    dev.operator().sale(&terms.id).await.unwrap()
+}
+
+/// Writes orders through the store, to each shard in turn.
+async fn fill(dev: &Dev, sale: &Sale, orders: u32, units: u32) {
+    let (store, layout) = (&dev.operator().store, sale.layout(0).unwrap());
+    let write = async |numbers: Vec<u32>| {
+        let mut batch = Vec::new();
+        for number in numbers {
+            let takes = vec![Take { shard: (number % u32::from(layout.shards)) as u16, units }];
+            batch.push(Order::pending(
+                sale,
+                &sale.terms.items[0],
+                contact(number),
+                takes,
+                Timestamp::now(),
+            ));
+            assert_eq!(
+                store.accept(batch.last().unwrap(), layout).await.unwrap(),
+                store::Acceptance::Accepted
+            );
+        }
+        assert!(store.write_pending(&batch, Timestamp::now()).await.is_empty());
+    };
+    stream::iter(0..orders).chunks(50).for_each_concurrent(4, write).await;
+}
+
+/// Waits for the stack to publish its events, so that it is idle for what is timed next.
+async fn drain_events(dev: &Dev, count: u32) {
+    let events = dev.environment.queue(runtime::settings::EVENT_QUEUE_URL).unwrap();
+    until(
+        "events",
+        || events.depth(),
+        |depth| depth.as_ref().is_ok_and(|&depth| depth >= count.into()),
+    )
+    .await;
+    dev.environment
+        .sqs()
+        .unwrap()
+        .purge_queue()
+        .queue_url(&dev.description.outputs["EventQueueUrl"])
+        .send()
+        .await
+        .unwrap();
+}
+
+/// Gives its time and its peak memory.
+async fn command(dev: &Dev, arguments: &str) -> (Duration, f64) {
+    let mut command = flashsale(dev.folder.path(), arguments);
+    let began = Instant::now();
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let (process, mut megabytes) = (child.id().unwrap(), 0.0);
+    loop {
+        megabytes = peak_megabytes(process).unwrap_or(megabytes);
+        if let Ok(status) = tokio::time::timeout(Duration::from_millis(2), child.wait()).await {
+            assert!(status.unwrap().success(), "{arguments}");
+            return (began.elapsed(), megabytes);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What the crowd does most costs the database next to nothing.
+
+use crate::support::*;
+
+/// Sends 2,000 requests over two seconds through four instances, and gives the calls that they cost.
+fn calls_for(wanted: u16, send: impl AsyncFn(&[Visitor; 2], &str, u32) -> Answer) -> usize {
+    simulate(7, Model { schedule: false, spread: 4, ..Model::default() }, async |world| {
+        let mut terms = draw(&[5], world.after(2));
+        terms.limits.address_per_minute = 1;
+        let site = open(&world, &terms).await;
+        let first = site.entered(0).await;
+        let url = first.order_url("a").await;
+        first.post(&url, 1).await;
+        crowd(&site, 1..40).await;
+        let buyers = [first, site.entered(40).await];
+        seconds(1).await;
+
+        let calls = record(&world);
+        for number in 0..2000 {
+            assert_eq!(send(&buyers, &url, number).await.status, wanted);
+            tokio::time::sleep(std::time::Duration::from_millis(1)).await;
+        }
+        lock(&calls).len()
+    })
+}
+
+/// Four instances each read the sale and its snapshot once a second, and one renews it.
+const REFRESHING: usize = 60;
+
+#[test]
+fn status_reads_come_from_memory() {
+    assert!(calls_for(200, async |[buyer, _], _, _| buyer.site.status().await) < REFRESHING);
+}
+
+#[test]
+fn early_turns_come_from_memory() {
+    let early = async |[_, last]: &[Visitor; 2], _: &str, _| {
+        let turn = last.turn("a").await;
+        assert!(turn.body["order_url"].is_null());
+        turn
+    };
+    assert!(calls_for(200, early) < REFRESHING);
+}
+
+#[test]
+fn a_hammering_buyer_is_refused_from_memory() {
+    assert!(calls_for(429, async |[buyer, _], url, _| buyer.post(url, 1).await) < REFRESHING);
+}
+
+#[test]
+fn a_hammering_address_is_refused_from_memory() {
+    let one_more = async |[buyer, _]: &[Visitor; 2], _: &str, _| {
+        Visitor { phone: phone(99), ..buyer.clone() }.enter().await
+    };
+    assert!(calls_for(429, one_more) < REFRESHING);
+}
+
+#[test]
+fn forged_tickets_and_order_urls_cost_no_call() {
+    let ticket = async |[buyer, _]: &[Visitor; 2], url: &str, number| {
+        buyer.call("POST", url, &format!("{}{number}", buyer.ticket()), "{}".into()).await
+    };
+    assert!(calls_for(401, ticket) < REFRESHING);
+    assert!(calls_for(403, async |[_, other], url, _| other.post(url, 1).await) < REFRESHING);
+}
+
+#[test]
+fn an_unknown_sale_is_remembered_too() {
+    assert!(
+        calls_for(404, async |[buyer, _], _, _| buyer.site.about("none").status().await)
+            < REFRESHING
+    );
+}
+
+#[test]
+fn no_stale_status_is_served_after_an_idle_spell() {
+    unscheduled(async |world| {
+        let site = open(&world, &race(&[5], world.now())).await;
+        assert_eq!(site.status().await.body["items"][0]["left"], 5);
+        winner(&site, 1).await;
+        seconds(600).await;
+        assert_eq!(site.status().await.body["items"][0]["left"], 4);
+    });
+}

@@ -1,0 +1,45 @@
+//! 3,000 buyers over HTTP, with the line and without it.
+
+use std::fs;
+
+use crate::support::*;
+
+async fn rehearse(admission: &str) -> (Value, String) {
+    let _machine = MACHINE.lock().await;
+    let folder = tempfile::TempDir::new().unwrap();
+    let sale =
+        include_str!("../../fixtures/crowd.toml").replace("\"draw\"", &format!("\"{admission}\""));
+    fs::write(folder.path().join("s.toml"), sale.replace("A scarce", "<script>")).unwrap();
+    let arguments =
+        "rehearse s.toml --buyers 3000 --item scarce --seconds 120 --report r.html --json";
+    let outcome = Ran::of(&mut flashsale(folder.path(), arguments)).await.json();
+    assert_eq!(
+        (&outcome["audit"]["ok"], &outcome["audit"]["items"][0]["paid"]),
+        (&json!(true), &json!(150))
+    );
+    (outcome, fs::read_to_string(folder.path().join("r.html")).unwrap())
+}
+
+fn scripts_share(outcome: &Value) -> f64 {
+    let [scripts, people] =
+        ["scripts", "people"].map(|group| outcome[group]["won"].as_f64().unwrap());
+    scripts / (scripts + people)
+}
+
+#[tokio::test]
+async fn with_the_line_scripts_win_about_their_share() {
+    let (outcome, report) = rehearse("draw").await;
+    // Their share is 12%, and the luck of the draw moves it by 2.5 points.
+    assert!((0.02..0.28).contains(&scripts_share(&outcome)), "{outcome}");
+    assert!(outcome["given_a_turn"].as_u64().unwrap() < 300, "{outcome}");
+    for part in ["The funnel", "<polyline", "Who won", "Latency"] {
+        assert!(report.contains(part));
+    }
+    assert!(!report.contains("<script") && !report.contains("http"));
+}
+
+#[tokio::test]
+async fn without_it_scripts_win_most() {
+    let (outcome, _) = rehearse("first_come").await;
+    assert!(scripts_share(&outcome) > 0.5, "{outcome}");
+}

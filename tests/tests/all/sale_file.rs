@@ -1,0 +1,118 @@
+//! Sale files as people really type and save them.
+
+use flashsale::sale_file::SaleFile;
+
+use crate::support::*;
+
+const SAMPLE: &str = include_str!("../../fixtures/sale.toml");
+const START: &str = "starts_at = 2099-08-01T22:10:00+08:00";
+
+fn read(from: &str, to: &str) -> anyhow::Result<SaleFile> {
+    assert!(SAMPLE.contains(from), "{from}");
+    SaleFile::parse("sale.toml", &SAMPLE.replace(from, to))
+}
+
+#[test]
+fn the_sample_means_what_it_says() {
+    let SaleFile { terms, page, .. } = read("", "").unwrap();
+    assert_eq!(terms.starts_at.to_string(), "2099-08-01T14:10:00Z");
+    assert_eq!(
+        (terms.items[0].price, terms.items[0].stock, terms.max_per_buyer),
+        (149_900, 1000, 2)
+    );
+    assert_eq!((terms.pay_within.as_secs(), terms.pay_grace.as_secs()), (900, 30));
+    assert_eq!((terms.limits.orders_per_second, terms.limits.address_per_minute), (400, 120));
+    assert_eq!(
+        (page.description.as_str(), page.reviews[0].author.as_str()),
+        ("Two lines\nof Markdown.", "王先生")
+    );
+}
+
+#[test]
+fn other_spellings_give_the_same_sale() {
+    let sample = read("", "").unwrap();
+    for (from, to) in [
+        ("id = \"moutai", "\u{feff}id = \"moutai"),
+        ("\n", "\r\n"),
+        ("\"CNY\"", "\"cny\""),
+        ("\"CN\"", "' cn '"),
+        ("\"first_come\"", "\"First-Come\""),
+        ("stock = 1000", "stock = \"1000\""),
+        ("stock = 1000", "stock = 1_000"),
+        ("\"1499.00\"", "1499"),
+        ("\"1499.00\"", "1499.0"),
+        ("\"15m\"", "\"15 minutes\""),
+        ("\"15m\"", "\"900s\""),
+        (START, "starts_at = 2099-08-01T14:10:00Z"),
+        (START, "starts_at = \"2099-08-01 22:10+08:00\""),
+        (START, "starts_at = \"2099-08-01 22:10\"\ntimezone = \"Asia/Shanghai\""),
+        (START, "starts_at = 2099-08-01 22:10:00\ntimezone = \"asia/shanghai\""),
+    ] {
+        let other = read(from, to).unwrap_or_else(|error| panic!("{to}: {error}"));
+        assert_eq!((&other.terms, &other.page), (&sample.terms, &sample.page), "{to}");
+    }
+}
+
+#[test]
+fn prices_follow_the_currency_and_are_never_rounded() {
+    for (currency, price, minor) in
+        [("CNY", "19.99", 1999), ("JPY", "1500", 1500), ("KWD", "1.250", 1250)]
+    {
+        let text = SAMPLE.replace("CNY", currency).replace("\"1499.00\"", price);
+        assert_eq!(SaleFile::parse("sale.toml", &text).unwrap().terms.items[0].price, minor);
+    }
+}
+
+#[test]
+fn what_is_wrong_or_doubtful_is_refused_with_its_line_and_a_remedy() {
+    let in_new_york = |time| format!("starts_at = \"{time}\"\ntimezone = \"America/New_York\"");
+    let second_item = "[[items]]\nid = \"500ml\"\nname = \"x\"\nprice = 1\nstock = 1\n[[reviews]]";
+    for (from, to, line, cause) in [
+        (START, "starts_at = \"2099-08-01 22:10\"", 6, "no timezone"),
+        (START, &in_new_york("2027-03-14 02:30"), 6, "skips"),
+        (START, &in_new_york("2027-11-07 01:30"), 6, "repeats"),
+        (START, "starts_at = \"01/08/2099 22:10\"", 6, "year first"),
+        (START, "starts_at = 2099-08-01", 6, "no time of day"),
+        (START, "starts_at = 2099-08-02T00:00:00Z", 7, "not after starts_at"),
+        (START, &format!("timezone = \"Beijing\"\n{START}"), 6, "no such time zone"),
+        ("\"1499.00\"", "\"1,499\"", 17, "comma"),
+        ("\"1499.00\"", "\"1.500\"", 17, "thousands separator"),
+        ("\"1499.00\"", "19.999", 17, "finer"),
+        ("\"1499.00\"", "\"¥1499\"", 17, "not a plain decimal"),
+        ("stock = 1000", "stock = 1.000", 18, "whole number"),
+        ("stock = 1000", "stock = 0", 18, "whole number"),
+        ("stock = 1000", "", 14, "stock: this key is missing"),
+        ("stock = 1000", "stok = 1000", 18, "did you mean stock?"),
+        ("orders_per_second = 400", "pay_grace = \"1m\"", 26, "above the first [section]"),
+        ("max_per_buyer = 2", "max_per_buyer = 21", 10, "from 1 to 20"),
+        ("\"15m\"", "15", 9, "no unit"),
+        ("\"15m\"", "\"15M\"", 9, "not from 1s"),
+        ("\"CNY\"", "\"RMB\"", 8, "ISO 4217"),
+        ("\"CNY\"", "“CNY”", 8, "straight"),
+        ("\"moutai-0801\"", "\"Moutai 0801\"", 1, "a-z"),
+        ("https://shop", "javascript://shop", 19, "https"),
+        ("[[items]]", "[items]", 14, "double brackets"),
+        ("[[reviews]]", second_item, 22, "earlier item"),
+    ] {
+        let message = read(from, to).expect_err(to).to_string();
+        let named = message.starts_with(&format!("sale.toml, line {line}: "));
+        assert!(named && message.contains(cause) && message.contains("help: "), "{to}: {message}");
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_is_too_large_or_not_utf8_is_refused_by_that_name() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, cause) in [
+        (utf16(&format!("\u{feff}{SAMPLE}")), "save it as UTF-8"),
+        (utf16("id = 'plain'"), "save it as UTF-8"),
+        (b"title = '\xc3\xa9\xcc\xa8\xb7\xc9'".to_vec(), "save it as UTF-8"),
+        (vec![b'#'; 256 * 1024 + 1], "256 KiB"),
+        (Vec::new(), "id: this key is missing"),
+    ] {
+        std::fs::write(folder.path().join("s.toml"), bytes).unwrap();
+        Ran::of(&mut flashsale(folder.path(), "sale check s.toml")).await.refused(cause);
+    }
+    Ran::of(&mut flashsale(folder.path(), "sale check /dev/zero")).await.refused("256 KiB");
+}

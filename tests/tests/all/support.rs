@@ -1,0 +1,95 @@
+//! What most tests need.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use domain::sale::Terms;
+pub use flashsale_tests::{
+    call::Call,
+    client::{Answer, Site, Visitor, payment, persist, until},
+    process::{Dev, Ran, flashsale},
+    sales::{PRICE, SALE, draw, phone, race},
+    simulation::{Fault, Model, World, lock, simulate},
+};
+pub use futures::future::join_all;
+pub use jiff::{SignedDuration, Timestamp};
+pub use serde_json::{Value, json};
+
+/// Held by tests that keep every core busy, or that have real deadlines to meet.
+pub static MACHINE: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
+/// Runs a story with four instances of each function.
+pub fn story<T>(story: impl AsyncFnOnce(Arc<World>) -> T) -> T {
+    simulate(7, Model { spread: 4, ..Model::default() }, story)
+}
+
+/// Runs a story in which nothing is reclaimed unless the story says so.
+pub fn unscheduled<T>(story: impl AsyncFnOnce(Arc<World>) -> T) -> T {
+    simulate(7, Model { schedule: false, ..Model::default() }, story)
+}
+
+/// Applies the sale. Every answer from the site is held against the OpenAPI file.
+pub async fn open(world: &Arc<World>, terms: &Terms) -> Site {
+    world.apply(terms).await.watched(crate::openapi::check)
+}
+
+pub fn paying_within(seconds: i64, terms: Terms) -> Terms {
+    Terms {
+        pay_within: SignedDuration::from_secs(seconds),
+        pay_grace: SignedDuration::ZERO,
+        ..terms
+    }
+}
+
+pub async fn seconds(count: u64) {
+    tokio::time::sleep(Duration::from_secs(count)).await;
+}
+
+pub async fn crowd(site: &Site, numbers: std::ops::Range<u32>) -> Vec<Visitor> {
+    join_all(numbers.map(|number| site.entered(number))).await
+}
+
+/// A buyer with an unpaid order for one unit of `a`.
+pub async fn winner(site: &Site, number: u32) -> (Visitor, Answer) {
+    let buyer = site.entered(number).await;
+    let url = buyer.order_url("a").await;
+    assert!(persist(|| buyer.post(&url, 1)).await.is_order());
+    let order = buyer.until_order("unpaid").await;
+    (buyer, order)
+}
+
+/// The first item's left, pending, unpaid and paid units, from an audit that adds up.
+pub async fn books(world: &Arc<World>) -> [i64; 4] {
+    let operator = world.operator();
+    let report =
+        operator.store.audit(&operator.sale(&SALE.parse().unwrap()).await.unwrap()).await.unwrap();
+    assert_eq!(report.problems, [""; 0]);
+    let item = &report.items[0];
+    [item.left, item.pending.into(), item.unpaid.into(), item.paid.into()]
+}
+
+/// Has the next `times` calls that match meet the fault.
+pub fn strike(world: &World, fault: Fault, mut times: u32, matches: fn(&Call) -> bool) {
+    world.interfere(move |call| {
+        let struck = times > 0 && matches(call);
+        times -= u32::from(struck);
+        struck.then_some(fault)
+    });
+}
+
+/// Keeps every call from now on.
+pub fn record(world: &World) -> Arc<Mutex<Vec<Call>>> {
+    let calls = Arc::<Mutex<Vec<Call>>>::default();
+    let kept = calls.clone();
+    world.interfere(move |call| {
+        lock(&kept).push(call.clone());
+        None
+    });
+    calls
+}
+
+pub fn count(answers: &[Answer], status: u16) -> usize {
+    answers.iter().filter(|answer| answer.status == status).count()
+}

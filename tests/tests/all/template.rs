@@ -1,0 +1,246 @@
+//! `template.yaml` against what the functions really do.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, Mutex},
+};
+
+use local::{
+    functions::Instance,
+    template::{self, Function, TEMPLATE, entries, list},
+};
+use runtime::{Environment, Settings, settings};
+
+use crate::support::*;
+
+/// An action, and a logical id with any index.
+type Right = (String, String);
+
+/// What Lambda itself uses, to poll for a function and to log.
+const LAMBDAS_OWN: [&str; 9] = [
+    "sqs:ReceiveMessage",
+    "sqs:DeleteMessage",
+    "sqs:GetQueueAttributes",
+    "dynamodb:DescribeStream",
+    "dynamodb:GetRecords",
+    "dynamodb:GetShardIterator",
+    "dynamodb:ListStreams",
+    "logs:CreateLogStream",
+    "logs:PutLogEvents",
+];
+
+fn granted(function: &Function) -> BTreeSet<Right> {
+    let properties_of =
+        |reference| template::target(reference).map(|id| &TEMPLATE["Resources"][id]["Properties"]);
+    let owner = properties_of(&function.properties["Role"]).unwrap_or(function.properties);
+    let mut rights = BTreeSet::new();
+    for policy in list(&owner["Policies"]).map(|policy| properties_of(policy).unwrap_or(policy)) {
+        for statement in list(&policy.get("PolicyDocument").unwrap_or(policy)["Statement"]) {
+            let resource = &statement["Resource"];
+            for resource in resource.as_array().map_or(vec![resource], |many| many.iter().collect())
+            {
+                let arn = resource["Fn::Sub"]
+                    .as_str()
+                    .or(resource["Fn::GetAtt"].as_str())
+                    .expect("no wildcard");
+                let name = arn.replace(".Arn", "").replace(['$', '{', '}'], "");
+                let actions = list(&statement["Action"]).map(|action| action.as_str().unwrap());
+                rights.extend(
+                    actions
+                        .filter(|action| !LAMBDAS_OWN.contains(action))
+                        .map(|action| (action.into(), name.clone())),
+                );
+            }
+        }
+    }
+    rights
+}
+
+/// A transaction needs the right for each of its members, and a batch send that for one send.
+fn needed(call: &Call) -> Vec<Right> {
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let (body, action) = (&call.body, format!("dynamodb:{}", call.operation));
+    match call.operation.as_str() {
+        "SendMessage" | "SendMessageBatch" => {
+            vec![("sqs:SendMessage".into(), text(&body["QueueUrl"]))]
+        }
+        "BatchGetItem" => entries(&body["RequestItems"])
+            .map(|(table, _)| (action.clone(), table.into()))
+            .collect(),
+        "GetItem" | "Query" => {
+            let index = body["IndexName"].as_str().map(|index| format!("/index/{index}"));
+            vec![(action, text(&body["TableName"]) + &index.unwrap_or_default())]
+        }
+        _ => call
+            .writes()
+            .iter()
+            .map(|(operation, write)| (format!("dynamodb:{operation}"), text(&write["TableName"])))
+            .collect(),
+    }
+}
+
+/// Every path of a sale, with each function that can renew a snapshot left alone to do it.
+async fn whole_sale(world: &Arc<World>) {
+    let mut terms = paying_within(60, race(&[3, 1, 1, 1], world.after(2)));
+    terms.ends_at = world.after(100);
+    terms.limits.address_per_minute = 100;
+    let site = open(world, &terms).await;
+    site.get("/s/sale").await;
+    let buyers = crowd(&site, 0..6).await;
+    site.until_state("open").await;
+
+    winner(&site, 0).await.0.cancel().await;
+    let (_, order) = winner(&site, 1).await;
+    site.pay(&order, "p").await;
+    site.pay(
+        &Answer {
+            body: json!({"id": "sale_000000000000000000000000", "amount": 1, "currency": "CNY"}),
+            ..order
+        },
+        "p",
+    )
+    .await;
+    winner(&site, 2).await;
+    let url = buyers[2].order_url("a").await;
+    for (buyer, item) in buyers[3..].iter().zip(["b", "c", "d"]) {
+        let order = buyer.buy(item, 1).await;
+        persist(|| site.pay(&order, "p")).await;
+        seconds(2).await;
+        match item {
+            "b" => site.status().await,
+            "c" => buyer.turn(item).await,
+            _ => buyers[2].post(&url, 1).await,
+        };
+    }
+    terms.id = "opened-by-status".parse().unwrap();
+    open(world, &terms).await.status().await;
+}
+
+#[test]
+fn no_call_is_without_a_right_and_no_right_without_a_call() {
+    let calls = unscheduled(async |world| {
+        let calls = record(&world);
+        whole_sale(&world).await;
+        // What is left for the schedule: an order to rescue, one to expire, and the sale to settle.
+        let (kept, mut lost, mut conflicts) = (calls.clone(), true, 1);
+        world.interfere(move |call| {
+            lock(&kept).push(call.clone());
+            if call.is_sqs() && std::mem::take(&mut lost) {
+                return Some(Fault::Drop);
+            }
+            let expires = call.caller == "reclaim-orders" && call.is_transaction();
+            (expires && std::mem::take(&mut conflicts) == 1).then_some(Fault::Conflict)
+        });
+        world.site().entered(9).await.buy("a", 1).await;
+        world.reclaim().await;
+        world.reclaim().await;
+        calls
+    });
+    for function in template::functions() {
+        let used = lock(&calls)
+            .iter()
+            .filter(|call| call.caller == function.name)
+            .flat_map(needed)
+            .collect();
+        assert_eq!(granted(&function), used, "{}", function.name);
+    }
+}
+
+#[test]
+fn each_function_reads_exactly_the_settings_that_it_is_given() {
+    let values = unscheduled(async |world| world.settings());
+    for function in template::functions() {
+        let read = Arc::new(Mutex::new(BTreeSet::new()));
+        let (noted, values) = (read.clone(), values.clone());
+        let given = Settings::new(move |name| {
+            lock(&noted).insert(name.to_owned());
+            values.get(name).cloned()
+        });
+        Instance::start(function.name, &Environment::new(given).unwrap()).unwrap();
+        // Lambda sets those of AWS, and the namespace is read by every binary before it starts.
+        let mut read = lock(&read).clone();
+        read.retain(|name| !name.starts_with("AWS_"));
+        read.insert(settings::METRICS_NAMESPACE.into());
+        assert_eq!(
+            read,
+            function.variables().into_keys().map(String::from).collect(),
+            "{}",
+            function.name
+        );
+    }
+}
+
+#[test]
+fn only_the_shops_values_are_asked_for_and_no_secret_shows() {
+    let parameters: BTreeMap<_, _> = entries(&TEMPLATE["Parameters"]).collect();
+    let asked = parameters
+        .iter()
+        .filter(|(_, parameter)| parameter.get("Default").is_none())
+        .map(|(name, _)| *name);
+    assert_eq!(
+        asked.collect::<Vec<_>>(),
+        ["CheckoutSecret", "CheckoutUrl", "JwtAudience", "JwtIssuer", "LoginUrl", "PaymentSecret"]
+    );
+    for (name, parameter) in parameters.iter().filter(|(name, _)| name.contains("Secret")) {
+        assert!(
+            parameter["NoEcho"] == true
+                && parameter["Default"].as_str().unwrap_or_default().is_empty(),
+            "{name}"
+        );
+    }
+    assert!(!TEMPLATE["Outputs"].to_string().contains("Secret"));
+}
+
+#[test]
+fn every_metric_that_is_watched_is_one_that_functions_count() {
+    let source = include_str!("../../../shared/runtime/src/metrics.rs");
+    let alarms = template::resources("AWS::CloudWatch::Alarm")
+        .filter(|(_, alarm)| alarm["Namespace"].is_object());
+    let mut watched: Vec<_> = alarms.map(|(_, alarm)| alarm["MetricName"].clone()).collect();
+    let dashboard = TEMPLATE["Resources"]["Dashboard"]["Properties"]["DashboardBody"]["Fn::Sub"]
+        .as_str()
+        .unwrap();
+    let dashboard: Value = serde_json::from_str(dashboard).unwrap();
+    let lines =
+        list(&dashboard["widgets"]).flat_map(|widget| list(&widget["properties"]["metrics"]));
+    watched.extend(
+        lines.filter(|line| line[0] == "flashsale/${AWS::StackName}").map(|line| line[1].clone()),
+    );
+    assert!(watched.len() > 10);
+    for name in watched {
+        assert!(source.contains(&format!("    {},\n", name.as_str().unwrap())), "{name}");
+    }
+}
+
+#[test]
+fn the_runbook_covers_every_alarm() {
+    let runbook = include_str!("../../../docs/operating.md");
+    for (id, _) in template::resources("AWS::CloudWatch::Alarm") {
+        assert!(runbook.contains(id.trim_end_matches("Alarm")), "{id}");
+    }
+}
+
+#[test]
+fn sam_local_is_given_every_endpoint_and_only_variables_that_the_template_declares() {
+    let file: Value =
+        serde_json::from_str(include_str!("../../../infra/sam-local/env.json")).unwrap();
+    let given: BTreeMap<_, _> =
+        entries(&file["Parameters"]).map(|(name, value)| (name, value.as_str().unwrap())).collect();
+    let declared: BTreeSet<_> =
+        template::functions().flat_map(|function| function.variables().into_keys()).collect();
+    assert_eq!(given.keys().copied().collect::<BTreeSet<_>>(), declared);
+    for function in template::functions() {
+        let (own, given) = (function.variables(), given.clone());
+        let mut values: BTreeMap<_, _> =
+            own.keys().map(|&name| (name.to_owned(), given[name].to_owned())).collect();
+        for name in ["AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SAM_LOCAL"] {
+            values.insert(name.into(), "local".into());
+        }
+        let start = |values: &BTreeMap<_, _>| {
+            Instance::start(function.name, &Environment::new(values.clone().into()).unwrap())
+        };
+        assert!(start(&values).is_ok(), "{}", function.name);
+        values.retain(|name, _| !name.ends_with("_ENDPOINT"));
+        assert!(start(&values).is_err(), "{} would reach the real AWS", function.name);
+    }
+}
