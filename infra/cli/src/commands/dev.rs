@@ -5,7 +5,7 @@ use console::style;
 use domain::{ids::SaleId, sale::Phase};
 use jiff::{SignedDuration, Timestamp};
 use local::{Options, Stack};
-use runtime::Settings;
+use runtime::{Settings, settings};
 
 use crate::{
     arguments::Dev,
@@ -33,7 +33,9 @@ pub async fn run(options: Dev) -> Result<()> {
     let next_step = if options.no_demo {
         "Add a sale with `flashsale sale apply FILE`.".into()
     } else {
-        let page = connection.page_url(&open_demo(&connection.operator).await?);
+        // The shop sends buyers back only to the public URL, which under `sam local` is not ours.
+        let origin = stack.environment.settings.url(settings::PUBLIC_URL)?;
+        let page = origin.join(&format!("/s/{}", open_demo(&connection.operator).await?))?;
         format!("Open the demo sale: {}", style(page).bold().underlined())
     };
     stack.publish()?;

@@ -58,8 +58,8 @@ async fn routes(terms: &Terms, taken: u32, old_sales: u32) -> Vec<Figure> {
     }
     until(
         "old sales to settle",
-        || store.sales(false),
-        |open| open.as_ref().is_ok_and(Vec::is_empty),
+        async || store.sales(false).await.unwrap().len(),
+        |&open| open == 0,
     )
     .await;
     let sale = opened(&dev, terms).await;
@@ -180,12 +180,7 @@ async fn fill(dev: &Dev, sale: &Sale, orders: u32, units: u32) {
 /// Waits for the stack to publish its events, so that it is idle for what is timed next.
 async fn drain_events(dev: &Dev, count: u32) {
     let events = dev.environment.queue(runtime::settings::EVENT_QUEUE_URL).unwrap();
-    until(
-        "events",
-        || events.depth(),
-        |depth| depth.as_ref().is_ok_and(|&depth| depth >= count.into()),
-    )
-    .await;
+    until("events", async || events.depth().await.unwrap(), |&depth| depth >= count.into()).await;
     dev.environment
         .sqs()
         .unwrap()
