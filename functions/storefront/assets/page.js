@@ -119,10 +119,10 @@ function drawOffer() {
     write(radio.parentElement?.lastElementChild ?? null, price + left);
     if (radio === chosen()) write(element('price'), price);
   }
-  const sold = items?.reduce((sum, item) => sum + item.stock - item.left, 0);
-  write(element('sold'), say('sold', sold ?? Number(element('sold').dataset.count)));
+  const sold = items?.reduce((sum, item) => sum + item.stock - item.left, 0) ?? Number(element('sold').dataset.count);
+  write(element('sold'), say('sold', sold));
   // A buyer who has an order follows that, and the count would go stale.
-  element('sold').hidden = Boolean(buyer.order);
+  element('sold').hidden = sold === 0 || Boolean(buyer.order);
   const [picture, { image }] = [element('picture'), chosen().dataset];
   if (image && picture.getAttribute('src') !== image) picture.setAttribute('src', image);
 }
