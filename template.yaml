@@ -66,7 +66,7 @@ Parameters:
     Type: String
     Default: x86_64
     AllowedValues: [x86_64, arm64]
-  # The default rates fit the smallest default quota of API Gateway and a new table's 4,000 writes.
+  # The default rates fit API Gateway's smallest default quota, and entries a new table's 4,000 writes.
   EntriesPerSecond:
     Type: Number
     Description: The gateway's limit on entries.

@@ -7,6 +7,11 @@ Parameters:
     Description: Requests a minute from one address. Mobile carriers put thousands of buyers behind one.
     Default: 6000
     MinValue: 10
+  CallbacksPerAddress:
+    Type: Number
+    Description: Payment callbacks a minute from one address. Keep it above the orders of your busiest minute.
+    Default: 30000
+    MinValue: 10
 
 Rules:
   CloudFrontRegion:
@@ -21,11 +26,27 @@ Resources:
       Scope: CLOUDFRONT
       DefaultAction: {Allow: {}}
       # Sampled requests would show buyers' tokens in the console.
-      VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: all, SampledRequestsEnabled: false}
+      VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: flashsale, SampledRequestsEnabled: false}
       Rules:
-        # The shop's callbacks all come from one place, carry a signature, and must never be blocked.
-        - Name: payments
+        # The shop's callbacks all come from one place and carry a signature. They have a rate of
+        # their own, and no other rule may block them.
+        - Name: payments-rate
           Priority: 0
+          Action: {Block: {CustomResponse: {ResponseCode: 429}}}
+          Statement:
+            RateBasedStatement:
+              AggregateKeyType: IP
+              EvaluationWindowSec: 60
+              Limit: !Ref CallbacksPerAddress
+              ScopeDownStatement:
+                ByteMatchStatement:
+                  FieldToMatch: {UriPath: {}}
+                  PositionalConstraint: EXACTLY
+                  SearchString: /api/payments
+                  TextTransformations: [{Priority: 0, Type: NONE}]
+          VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: payments-rate, SampledRequestsEnabled: false}
+        - Name: payments
+          Priority: 1
           Action: {Allow: {}}
           Statement:
             ByteMatchStatement:
@@ -35,7 +56,7 @@ Resources:
               TextTransformations: [{Priority: 0, Type: NONE}]
           VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: payments, SampledRequestsEnabled: false}
         - Name: rate
-          Priority: 1
+          Priority: 2
           Action:
             Block:
               CustomResponse:
@@ -45,13 +66,13 @@ Resources:
             RateBasedStatement: {AggregateKeyType: IP, EvaluationWindowSec: 60, Limit: !Ref RequestsPerAddress}
           VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: rate, SampledRequestsEnabled: false}
         - Name: reputation
-          Priority: 2
+          Priority: 3
           OverrideAction: {None: {}}
           Statement:
             ManagedRuleGroupStatement: {VendorName: AWS, Name: AWSManagedRulesAmazonIpReputationList}
           VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: reputation, SampledRequestsEnabled: false}
         - Name: bad-inputs
-          Priority: 3
+          Priority: 4
           OverrideAction: {None: {}}
           Statement:
             ManagedRuleGroupStatement: {VendorName: AWS, Name: AWSManagedRulesKnownBadInputsRuleSet}

@@ -179,6 +179,38 @@ test('a buyer who wants more than is left is asked, and can cancel', async (t) =
   assert.equal((await sale.units()).left, 1);
 });
 
+test("a link with somebody else's token, or a bad one, takes nobody's place", async (t) => {
+  const sale = await stack.sale();
+  const page = await visit(t, sale);
+  await logIn(page);
+  await shows(page, 'unpaid');
+  const entries = requests(page, /entry$/);
+  for (const token of ['bad', await (await fetch(`${stack.url}/shop/token?phone=%2B8613900139000`)).text()]) {
+    await page.goto('about:blank');
+    await page.goto(`${sale.page}#token=${token}`);
+    await shows(page, 'unpaid');
+  }
+  assert.equal(entries.length, 0);
+});
+
+test('it orders though storage is full, or the limit has been lowered since the choice', async (t) => {
+  const sale = await stack.sale();
+  const lowered = await visit(t, sale);
+  await lowered.selectOption('#quantity', '2');
+  const status = { ...(await (await fetch(sale.api)).json()), max_per_buyer: 1 };
+  await lowered.route(sale.api, (route) => route.fulfill({ json: status }));
+  await logIn(lowered);
+  await shows(lowered, 'unpaid');
+
+  const full = await newPage(t, browser);
+  await full.addInitScript(() => (Storage.prototype.setItem = () => { throw new Error('full'); }));
+  await full.goto(sale.page);
+  await logIn(full, '+86 139 0013 9000');
+  await full.getByRole('button', { name: 'Order this' }).click();
+  await shows(full, 'unpaid');
+  assert.equal((await sale.units()).unpaid, 2);
+});
+
 test('an unverified phone is told so', async (t) => {
   const page = await visit(t, await stack.sale());
   await page.getByRole('button', { name: 'Log in' }).click();

@@ -16,6 +16,7 @@ function status(state, item = {}) {
     state,
     starts_at: fromNow(upcoming ? 272 : -10),
     ends_at: fromNow(3600),
+    max_per_buyer: 2,
     items: [{ ...common, id: 'a' }, { ...common, id: 'b', price: 59_900 }],
     line: { entered: 300_412, drawn: upcoming ? null : 300_000, most_per_second: 500 },
   };

@@ -74,6 +74,11 @@ export class Buyer {
     return this.status?.items.find((item) => item.id === this.wish.get()?.item);
   }
 
+  /** The sale's limit may have been lowered since they chose. */
+  quantity() {
+    return Math.min(this.wish.get()?.quantity ?? 1, this.status?.max_per_buyer ?? 1);
+  }
+
   isTurn() {
     const item = this.entry.get() && this.status?.state === 'open' && this.item();
     return Boolean(item && item.left > 0 && this.place() < item.admitted);
@@ -117,9 +122,9 @@ export class Buyer {
     if (entry && (this.order || this.sent.get())) return this.followOrder(entry);
     if (!this.ended && this.clock.now() >= this.statusDue) return this.readStatus();
 
-    const wish = this.wish.get();
-    if (entry && wish && this.isTurn() && (this.item()?.left ?? 0) >= wish.quantity) {
-      return this.placeOrder(entry, wish);
+    const item = this.item();
+    if (entry && item && this.isTurn() && item.left >= this.quantity()) {
+      return this.placeOrder(entry, { item: item.id, quantity: this.quantity() });
     }
     const admitted = this.ended || this.status?.items.some((item) => this.place() < item.admitted);
     if (entry && admitted && !this.orderSought) return this.followOrder(entry);
@@ -130,10 +135,9 @@ export class Buyer {
   async enter(token) {
     const answer = await call('POST', `${this.api}/entry`, token);
     this.unverified = answer.code === 'phone_not_verified';
-    if (answer.ticket !== this.entry.get()?.ticket) this.sent.set(null);
-    this.entry.set(answer.code ? null : answer);
+    if (!answer.code) this.entry.set(answer);
     this.token.set(null);
-    [this.order, this.orderSought, this.statusDue] = [null, false, 0];
+    [this.orderSought, this.statusDue] = [false, 0];
     return 0;
   }
 
@@ -153,8 +157,8 @@ export class Buyer {
   /** @param {Status} status */
   statusWait({ state, starts_at, ends_at, items, line }) {
     const item = this.item() ?? items[0];
-    const still = state === 'paused' ? { ...item, left: 0 } : item;
-    let wait = SECOND * pollSeconds(still, line, this.place()) * (0.8 + 0.2 * Math.random());
+    let wait = SECOND * pollSeconds(item, line, this.place()) * (0.8 + 0.2 * Math.random());
+    if (state === 'paused') wait = Math.max(wait, 2 * SECOND);
     if (!this.entry.get() || state === 'sold_out') wait = Math.max(wait, 10 * SECOND);
 
     const [toStart, toEnd] = [starts_at, ends_at].map((time) => Date.parse(time) - this.clock.now());

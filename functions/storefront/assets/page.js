@@ -147,7 +147,8 @@ function takeToken() {
   if (!token) return;
   // Out of the address bar, where it would be shared or bookmarked with the page.
   history.replaceState(null, '', location.pathname);
-  buyer.token.set(token);
+  // A link that somebody shares must not take away the place that a buyer has.
+  if (!buyer.entry.get()) buyer.token.set(token);
 }
 
 function lookAgain() {

@@ -94,6 +94,7 @@ export class Kept {
 
   /** @param {T | null} value */
   set(value) {
+    this.unstored = null;
     try {
       if (value === null) localStorage.removeItem(this.key);
       else localStorage.setItem(this.key, JSON.stringify(value));

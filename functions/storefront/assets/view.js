@@ -31,7 +31,7 @@ export function viewOf(buyer, catalogue) {
   const [now, entered] = [buyer.clock.now(), Boolean(buyer.entry.get())];
   if (buyer.token.get()) return { name: 'entering' };
   if (order) return viewOfOrder(order, now, catalogue);
-  if (buyer.unverified) return { name: 'unverified', primary: button('logIn', 'logInAgain') };
+  if (buyer.unverified && !entered) return { name: 'unverified', primary: button('logIn', 'logInAgain') };
   if (entered && buyer.sent.get()) return { name: status ? 'turn' : 'loading' };
 
   const findOrder = entered ? undefined : button('logIn', 'findOrder');
@@ -70,7 +70,7 @@ export function viewOf(buyer, catalogue) {
 function viewOfLine(buyer, status, item) {
   if (item.sold_out) return { name: 'soldOut', choice: true };
   if (buyer.isTurn()) {
-    if (item.left >= (buyer.wish.get()?.quantity ?? 1)) return { name: 'turn' };
+    if (item.left >= buyer.quantity()) return { name: 'turn' };
     return { name: 'fewer', choice: true, primary: button('orderLeft', 'orderLeft', item.left) };
   }
   const place = buyer.place();

@@ -19,7 +19,7 @@ use runtime::{
 use serde::Deserialize;
 use store::{AddressUse, Queue, Store};
 use take::{Taken, Wish};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
 /// With the second that the sale may have been in memory, this is why a pause holds within three.
 const ATTEMPT_WITHIN: Duration = Duration::from_millis(1800);
@@ -61,6 +61,7 @@ impl HttpFunction for SubmitOrder {
         let ["api", "sales", sale, "orders", item, tag] = request.path()[..] else {
             return Err(Problem::NotFound);
         };
+        let deadline = Instant::now() + ATTEMPT_WITHIN;
         let live = self.sales.live(&Sales::id(sale)?).await?;
         let (sale, now) = (&live.sale, self.clock.now());
         let ticket = sale.verify_ticket(request.bearer()?, now).ok_or(Problem::Unauthenticated)?;
@@ -73,7 +74,7 @@ impl HttpFunction for SubmitOrder {
         let quantity = quantity(request, sale)?;
 
         let wish = Wish { id, contact: ticket.contact, item_index, quantity };
-        let attempt = timeout(ATTEMPT_WITHIN, self.attempt(&live, &wish, request)).await;
+        let attempt = timeout_at(deadline, self.attempt(&live, &wish, request)).await;
         let (status, order) =
             attempt.unwrap_or(Err(Problem::BUSY)).map_err(|problem| match problem {
                 // The attempt may have been counted, and coming back sooner would only meet the limit.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind, value_parser};
 use domain::ids::{ItemId, SaleId};
 use url::Url;
 
@@ -32,6 +32,24 @@ pub struct Arguments {
     pub yes: bool,
 }
 
+impl Arguments {
+    /// Exits on wrong usage.
+    pub fn read() -> Self {
+        let arguments = Self::parse();
+        let names_a_stack = arguments.target.stack.is_some() || arguments.target.local.is_some();
+        let mistake = match arguments.command {
+            Command::Dev(_) if names_a_stack => {
+                "dev starts a stack of its own; name its folder with --data"
+            }
+            Command::Rehearse(_) if names_a_stack => {
+                "rehearse loads only a private stack of its own"
+            }
+            _ => return arguments,
+        };
+        Self::command().error(ErrorKind::ArgumentConflict, mistake).exit()
+    }
+}
+
 const COMMON: &str = "Common options";
 
 #[derive(Args)]
@@ -58,7 +76,7 @@ pub enum Command {
     #[command(subcommand)]
     Orders(OrdersCommand),
     /// Check that every unit is left, pending, unpaid or paid
-    Audit { sale: SaleId },
+    Audit(OneSale),
     /// Play a sale file against a crowd, on a private stack on this machine
     #[command(
         after_help = "Example:\n  flashsale rehearse sale.toml --buyers 5000 --report night.html"
@@ -71,7 +89,7 @@ pub enum Command {
 
 impl Command {
     pub fn runs_until_stopped(&self) -> bool {
-        matches!(self, Self::Dev(_) | Self::Sale(SaleCommand::Watch { .. }))
+        matches!(self, Self::Dev(_) | Self::Sale(SaleCommand::Watch(_)))
     }
 }
 
@@ -107,6 +125,7 @@ pub enum SaleCommand {
     /// Read a sale file, and say what it means
     #[command(after_help = "Example:\n  flashsale sale check sale.toml --buyers 300000")]
     Check {
+        /// The sale file
         file: PathBuf,
         /// Also give the load, quotas and cost for a crowd of this size
         #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000_000))]
@@ -114,6 +133,7 @@ pub enum SaleCommand {
     },
     /// Create a sale, or edit what its opening has not frozen
     Apply {
+        /// The sale file
         file: PathBuf,
         /// Only show what would change
         #[arg(long)]
@@ -122,17 +142,17 @@ pub enum SaleCommand {
     /// List the stack's sales
     List,
     /// Show a sale as buyers see it
-    Status { sale: SaleId },
+    Status(OneSale),
     /// Watch a sale live; piped, print a line a second
-    Watch { sale: SaleId },
+    Watch(OneSale),
     /// Stop selling and expiring; before the opening, hold it back
-    Pause { sale: SaleId },
+    Pause(OneSale),
     /// Go on after a pause, with a full time to pay for every unpaid order
-    Resume { sale: SaleId },
+    Resume(OneSale),
     /// End a sale now and for good
-    End { sale: SaleId },
+    End(OneSale),
     /// Erase the phones and shop ids of an ended sale's buyers
-    Purge { sale: SaleId },
+    Purge(OneSale),
 }
 
 #[derive(Subcommand)]
@@ -152,7 +172,14 @@ Examples:
 }
 
 #[derive(Args)]
+pub struct OneSale {
+    /// The sale's id
+    pub sale: SaleId,
+}
+
+#[derive(Args)]
 pub struct OneOrder {
+    /// The sale's id
     pub sale: SaleId,
     /// Any spelling of the buyer's phone, or the order's id
     #[arg(value_name = "PHONE-OR-ID")]
@@ -161,6 +188,7 @@ pub struct OneOrder {
 
 #[derive(Args)]
 pub struct Export {
+    /// The sale's id
     pub sale: SaleId,
     /// [default: by the output's extension, or csv]
     #[arg(long)]

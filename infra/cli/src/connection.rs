@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path, time::Duration};
 use anyhow::{Context, Result, anyhow};
 use aws_config::BehaviorVersion;
 use aws_smithy_http_client::tls::TrustStore;
-use domain::ids::SaleId;
+use domain::{ids::SaleId, status::Status};
 use jiff::Timestamp;
 use local::Description;
 use runtime::{Checkout, Clock, Environment, aws, settings};
@@ -14,7 +14,6 @@ use store::{Queue, StoreError};
 use crate::{
     arguments::{DEFAULT_DATA_FOLDER, Target},
     operator::Operator,
-    status::Status,
 };
 
 pub struct Connection {

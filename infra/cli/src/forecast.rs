@@ -7,13 +7,14 @@ use domain::sale::{Admission, Terms};
 use local::template::TEMPLATE;
 use serde::Serialize;
 
-use crate::status::{Item, Line};
+use crate::page_model::Wait;
 
 pub const METHOD: &str = "\
 The crowd opens the page and enters evenly over the five minutes before the start, through the CDN.
 Four in five stay, and keep the page open until it sells out. Each winner takes one unit, and one
 in ten never pays. Prices are us-east-1 list prices with no free tier. Not counted: data transfer,
-logs, alarms, WAF, warm throughput, and whatever scripts send beyond what a page would.";
+logs, alarms, WAF, warm throughput, and whatever scripts send beyond what a page would.
+Each latecomer adds three write units while orders are at their peak; if you expect many, warm more.";
 
 const ARRIVAL_SECONDS: f64 = 300.0;
 const STAYING: f64 = 0.8;
@@ -162,16 +163,12 @@ impl Crowd {
             Admission::Draw => (orders * 1.1, (orders / STAYING) as u32),
             Admission::FirstCome => (staying.min(orders + 5000.0), u32::MAX),
         };
-        let item = Item { stock, admitted, ..Item::default() };
-        let line = Line {
-            entered: buyers,
-            most_per_second: terms.limits.orders_per_second,
-            ..Line::default()
-        };
+        let most_per_second = terms.limits.orders_per_second;
+        let wait = Wait { stock, left: 0, admitted, entered: buyers, most_per_second };
         let step = buyers.div_ceil(10_000);
         let waiting = ((orders / STAYING) as u32..buyers).step_by(step as usize);
         let polls: f64 =
-            waiting.map(|place| 1.0 + seconds / JITTER / item.poll_seconds(&line, place)).sum();
+            waiting.map(|place| 1.0 + seconds / JITTER / wait.poll_seconds(place)).sum();
         let shards = domain::stock::shard_counts(terms).into_iter().map(f64::from).sum();
         Self {
             buyers: buyers.into(),

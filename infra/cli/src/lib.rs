@@ -7,22 +7,21 @@ mod connection;
 mod export;
 pub mod forecast;
 pub mod operator;
+pub mod page_model;
 mod rehearsal;
 pub mod sale_file;
-pub mod status;
 mod terminal;
 mod whole_file;
 
 use std::{io, process::ExitCode};
 
 use arguments::Arguments;
-use clap::Parser;
 
 /// What a shell reports for a process that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 
 pub fn run() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::read();
     let runs_until_stopped = arguments.command.runs_until_stopped();
     let runtime = tokio::runtime::Runtime::new().expect("the system can start threads");
     // Dropping the command, unlike dying, removes its temporary files.

@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use comfy_table::{Table, presets::NOTHING};
 use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use serde::Serialize;
 use tracing_subscriber::{
     filter::{LevelFilter, Targets},
@@ -26,6 +26,12 @@ impl Terminal {
     /// Prints `data` if JSON was asked for, and otherwise `text`.
     pub fn report(self, data: &impl Serialize, text: impl Display) -> Result<()> {
         if self.json { print(serde_json::to_string(data)?) } else { print(text) }
+    }
+
+    /// For what is allowed but is likelier a slip: a person is asked, and a script is warned.
+    pub async fn double_check(self, warning: &str) -> Result<()> {
+        warn(warning);
+        if io::stdin().is_terminal() { self.confirm("Go ahead?".into()).await } else { Ok(()) }
     }
 
     pub async fn confirm(self, question: String) -> Result<()> {
@@ -52,6 +58,10 @@ pub fn print(text: impl Display) -> Result<()> {
 pub fn note(text: impl Display) {
     // There is nowhere left to report a failure.
     let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub fn warn(text: &str) {
+    note(format_args!("{} {text}", style("warning:").for_stderr().yellow().bold()));
 }
 
 pub fn complain(error: &anyhow::Error) {
@@ -118,6 +128,16 @@ pub fn time_in(zone: &TimeZone, time: Timestamp) -> String {
 
 pub fn utc(time: Timestamp) -> String {
     time_in(&TimeZone::UTC, time)
+}
+
+/// With how far off it is, which is the same in every zone.
+pub fn utc_from(now: Timestamp, time: Timestamp) -> String {
+    let distance = SignedDuration::from_secs(time.duration_since(now).as_secs().abs());
+    if time > now {
+        format!("{} (in {distance:#})", utc(time))
+    } else {
+        format!("{} ({distance:#} ago)", utc(time))
+    }
 }
 
 /// The name that a state or reason has in JSON.

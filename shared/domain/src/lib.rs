@@ -14,4 +14,5 @@ pub mod order;
 pub mod phone;
 pub mod sale;
 pub mod snapshot;
+pub mod status;
 pub mod stock;

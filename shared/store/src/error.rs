@@ -9,7 +9,7 @@ pub enum StoreError {
     #[error("the table is busy")]
     Busy,
     /// The call failed, and a write may or may not have taken effect.
-    #[error("AWS: {0}")]
+    #[error("a call failed: {0}")]
     Aws(String),
     #[error("the record {0} cannot be read")]
     Unreadable(String),

@@ -5,8 +5,11 @@ use std::{
     sync::{Arc, Mutex, MutexGuard},
 };
 
-use domain::sale::{Page, Terms};
-use flashsale::status;
+use domain::{
+    sale::{Page, Terms},
+    snapshot::State,
+};
+use flashsale::page_model;
 use futures::future::{join, join_all};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -120,8 +123,7 @@ impl Cast {
     async fn is_turn(&self, visitor: &Visitor, index: usize) -> Option<bool> {
         let Some(seen) = self.world.cached_status(&self.site).await else { return Some(false) };
         self.checker().saw_status(&json!(*seen));
-        (seen.state != "ended")
-            .then(|| seen.items[index].is_turn_of(status::place(&visitor.entry, &seen.line)))
+        (seen.state != State::Ended).then(|| page_model::is_turn(&visitor.entry, &seen, index))
     }
 
     async fn click(&self, phone: &str, visitor: &Visitor, item: &str, url: &str) -> Answer {

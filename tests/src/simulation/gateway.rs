@@ -7,7 +7,7 @@ use std::{
 };
 
 use axum::http::Request;
-use flashsale::status::Status;
+use domain::status::Status;
 use local::template::{self, TEMPLATE, Trigger};
 use tokio::{sync::Mutex, time::Instant};
 

@@ -49,7 +49,8 @@ async fn what_the_opening_froze_is_refused_by_name_and_the_rest_can_be_edited() 
         fs::write(dev.file("s.toml"), sale).unwrap();
         dev.run("sale apply s.toml").await
     };
-    apply("First", 10).await.done();
+    let created = apply("First", 10).await;
+    assert!(created.code == Some(0) && created.err.contains("opens at once"), "{created:?}");
     let refused = apply("Second", 12).await;
     refused.refused("frozen");
     refused.refused("items.a.price  10.00  12.00");
@@ -74,7 +75,10 @@ async fn a_sale_is_paused_resumed_ended_and_purged() {
     dev.run("sale purge sale --yes").await.refused("unpaid");
 
     dev.site.pay(&order, "p").await;
+    dev.run("orders export sale --output kept.csv").await.done();
     assert_eq!(dev.run("sale purge sale --yes --json").await.json()["erased"], 1);
+    dev.run("orders export sale --output kept.csv").await.refused("--yes");
+    assert!(fs::read_to_string(dev.file("kept.csv")).unwrap().contains(&buyer.phone));
     assert_eq!(dev.run("sale purge sale --yes --json").await.json()["erased"], 0);
     for table in ["LedgerTable", "OrdersTable"] {
         let records =
@@ -210,6 +214,7 @@ async fn no_command_panics_on_a_closed_pipe_or_colours_a_pipe() {
         "audit Not_An_Id",
         "audit sale --stack a --local b",
         "dev --instances 0",
+        "rehearse --stack shop",
     ] {
         assert_eq!(dev.run(wrong).await.code, Some(2), "{wrong}");
     }

@@ -83,6 +83,7 @@ async fn in_xlsx_text_is_exactly_itself_and_amounts_are_numbers() {
 async fn a_failed_export_leaves_the_earlier_file_and_nothing_else() {
     let dev = sold().await;
     dev.run("orders export sale --output nowhere/orders.csv").await.refused("no such folder");
+    dev.run("orders export sale --output orders.xls").await.refused("no format .xls");
     dev.run("orders export sale --output .flashsale").await.refused("not a plain file");
     dev.run("orders export sale --output orders.csv").await.done();
     let whole = fs::read(dev.file("orders.csv")).unwrap();

@@ -138,3 +138,34 @@ fn orders_in_motion_raise_no_false_alarm() {
         }
     });
 }
+
+#[test]
+fn no_order_is_accepted_after_a_pause_has_returned_even_on_a_slow_table() {
+    for seed in 0..2 {
+        simulate(seed, Model { schedule: false, ..Model::default() }, async |world| {
+            let terms = race(&[5], world.now());
+            let buyer = open(&world, &terms).await.entered(1).await;
+            let url = buyer.order_url("a").await;
+            seconds(5).await;
+            // The sale is read at once, and then its snapshot and the order's first try are slow.
+            let mut slow = vec!["snapshot", "count", "orders"];
+            world.interfere(move |call| {
+                let position = slow.iter().position(|subject| call.subject() == *subject)?;
+                slow.remove(position);
+                Some(Fault::Slow)
+            });
+            let pause = async {
+                tokio::time::sleep(std::time::Duration::from_millis(160)).await;
+                world.operator().pause(&terms.id).await.unwrap();
+                books(&world).await[0]
+            };
+            let order = async {
+                buyer.call("POST", &url, "forged", String::new()).await;
+                tokio::time::sleep(std::time::Duration::from_millis(900)).await;
+                buyer.post(&url, 1).await
+            };
+            let (left, answer) = futures::future::join(pause, order).await;
+            assert_eq!((left, answer.brief()), (5, (409, "paused")));
+        });
+    }
+}

@@ -91,6 +91,7 @@ fn what_is_wrong_or_doubtful_is_refused_with_its_line_and_a_remedy() {
         ("\"CNY\"", "“CNY”", 8, "straight"),
         ("\"moutai-0801\"", "\"Moutai 0801\"", 1, "a-z"),
         ("https://shop", "javascript://shop", 19, "https"),
+        ("stock = 1000", "stock\u{a0}= 1000", 18, "\\u{a0}"),
         ("[[items]]", "[items]", 14, "double brackets"),
         ("[[reviews]]", second_item, 22, "earlier item"),
     ] {

@@ -54,18 +54,14 @@ fn the_page_is_cacheable_and_its_assets_are_immutable() {
 
 #[test]
 fn forecasts_and_rehearsals_poll_as_the_page_does() {
-    use flashsale::status::{Item, Line};
+    use flashsale::page_model::Wait;
 
     let cases: Vec<[f64; 7]> =
         serde_json::from_str(include_str!("../../fixtures/poll-seconds.json")).unwrap();
     for case @ [.., seconds] in cases {
         let [stock, left, admitted, entered, most_per_second, place, _] =
             case.map(|number| number as u32);
-        let item = Item { stock, left, admitted, ..Item::default() };
-        assert_eq!(
-            item.poll_seconds(&Line { entered, most_per_second, ..Line::default() }, place),
-            seconds,
-            "{case:?}"
-        );
+        let wait = Wait { stock, left, admitted, entered, most_per_second };
+        assert_eq!(wait.poll_seconds(place), seconds, "{case:?}");
     }
 }

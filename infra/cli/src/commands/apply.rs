@@ -1,15 +1,25 @@
 //! `flashsale sale apply`.
 
 use anyhow::{Result, anyhow};
-use domain::edit::{Change, Refusal};
+use domain::{
+    edit::{Change, Refusal},
+    sale::Sale,
+};
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::{
     connection::Connection,
     operator::{Applied, new_key},
     sale_file::SaleFile,
-    terminal::{Terminal, table, time_in},
+    terminal::{Terminal, table, time_in, warn},
 };
+
+pub const OPENS_AT_ONCE: &str =
+    "starts_at is in the past, so the sale opens at once and its terms are frozen";
+
+/// While a sale is upcoming.
+const PAGES_LOOK_EVERY: SignedDuration = SignedDuration::from_mins(5);
 
 const LONGEST_SHOWN: usize = 40;
 
@@ -20,20 +30,15 @@ pub async fn run(
     terminal: Terminal,
 ) -> Result<()> {
     let (id, key) = (&terms.id, new_key());
-    let applied = if dry_run {
-        stack.operator.plan(terms, page, &key).await.map(|(applied, _)| applied)
-    } else {
-        stack.operator.apply(terms, page, &key).await
-    };
-    let applied = applied.map_err(|error| match error.downcast_ref() {
-        Some(Refusal::Frozen(changes)) => {
-            anyhow!(
-                "{error}:\n\n{}\n\nNothing was changed. Put these back and apply again.",
-                list(changes)
-            )
-        }
-        _ => error,
-    })?;
+    let (mut applied, next) = stack.operator.plan(terms, page, &key).await.map_err(name_frozen)?;
+    match next.and_then(|sale| doubt(&applied, &sale, stack.operator.clock.now())) {
+        Some(doubt) if dry_run => warn(doubt),
+        Some(doubt) => terminal.double_check(doubt).await?,
+        None => {}
+    }
+    if !dry_run {
+        applied = stack.operator.apply(terms, page, &key).await.map_err(name_frozen)?;
+    }
 
     let url = stack.page_url(id);
     let (create, edit) =
@@ -48,6 +53,30 @@ pub async fn run(
     };
     let created = applied == Applied::Created;
     terminal.report(&json!({"id": id, "url": url, "created": created, "changes": changes}), text)
+}
+
+/// A mistyped start cannot be taken back once the sale has opened.
+fn doubt(applied: &Applied, sale: &Sale, now: Timestamp) -> Option<&'static str> {
+    let old_start = match applied {
+        Applied::Created => None,
+        Applied::Edited(changes) => {
+            let change = changes.iter().find(|change| change.setting == "starts_at")?;
+            change.from.as_deref()?.parse::<Timestamp>().ok()
+        }
+    };
+    let start = sale.terms.starts_at;
+    if sale.is_due_to_open(now) {
+        Some(OPENS_AT_ONCE)
+    } else {
+        let sudden = old_start.is_some_and(|old| start < old) && start < now + PAGES_LOOK_EVERY;
+        sudden
+            .then_some("the start moves to within five minutes, so pages that are open may miss it")
+    }
+}
+
+fn name_frozen(error: anyhow::Error) -> anyhow::Error {
+    let Some(Refusal::Frozen(changes)) = error.downcast_ref() else { return error };
+    anyhow!("{error}:\n\n{}\n\nNothing was changed. Put these back and apply again.", list(changes))
 }
 
 fn list(changes: &[Change]) -> String {

@@ -7,6 +7,7 @@ use indicatif::HumanCount;
 use jiff::Timestamp;
 use serde_json::json;
 
+use super::apply::OPENS_AT_ONCE;
 use crate::{
     forecast::{Forecast, METHOD, Need},
     sale_file::SaleFile,
@@ -17,11 +18,9 @@ pub fn run(file: &SaleFile, buyers: Option<u32>, terminal: Terminal) -> Result<(
     let forecast = buyers.map(|buyers| Forecast::new(&file.terms, buyers));
     let now = Timestamp::now();
     if file.terms.ends_at <= now {
-        terminal::note("warning: ends_at is in the past, so this sale cannot be created");
+        terminal::warn("ends_at is in the past, so this sale cannot be created");
     } else if file.terms.starts_at <= now {
-        terminal::note(
-            "warning: starts_at is in the past, so the sale opens at once, with no draw",
-        );
+        terminal::warn(OPENS_AT_ONCE);
     }
     let mut sections = describe_sale(file);
     sections.extend(forecast.iter().flat_map(describe_forecast));

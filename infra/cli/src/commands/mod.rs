@@ -16,7 +16,7 @@ use clap::CommandFactory;
 pub use dev::demo_sale;
 
 use crate::{
-    arguments::{Arguments, Command, OrdersCommand, SaleCommand},
+    arguments::{Arguments, Command, OneSale, OrdersCommand, SaleCommand},
     connection::Connection,
     export, rehearsal,
     sale_file::SaleFile,
@@ -29,7 +29,7 @@ pub async fn run(Arguments { command, target, json, yes }: Arguments) -> Result<
     match command {
         Command::Dev(options) => dev::run(options).await,
         Command::Rehearse(options) => rehearsal::run(options, terminal).await,
-        Command::Audit { sale } => audit::run(&stack().await?, &sale, terminal).await,
+        Command::Audit(OneSale { sale }) => audit::run(&stack().await?, &sale, terminal).await,
         Command::Sale(command) => match command {
             SaleCommand::New { file } => new::run(file.as_deref()),
             SaleCommand::Check { file, buyers } => {
@@ -39,15 +39,29 @@ pub async fn run(Arguments { command, target, json, yes }: Arguments) -> Result<
                 apply::run(&SaleFile::load(&file)?, &stack().await?, dry_run, terminal).await
             }
             SaleCommand::List => show::list(&stack().await?, terminal).await,
-            SaleCommand::Status { sale } => show::status(&stack().await?, &sale, terminal).await,
-            SaleCommand::Watch { sale } => watch::run(&stack().await?, &sale, terminal).await,
-            SaleCommand::Pause { sale } => steer::pause(&stack().await?, &sale, terminal).await,
-            SaleCommand::Resume { sale } => steer::resume(&stack().await?, &sale, terminal).await,
-            SaleCommand::End { sale } => steer::end(&stack().await?, &sale, terminal).await,
-            SaleCommand::Purge { sale } => steer::purge(&stack().await?, &sale, terminal).await,
+            SaleCommand::Status(OneSale { sale }) => {
+                show::status(&stack().await?, &sale, terminal).await
+            }
+            SaleCommand::Watch(OneSale { sale }) => {
+                watch::run(&stack().await?, &sale, terminal).await
+            }
+            SaleCommand::Pause(OneSale { sale }) => {
+                steer::pause(&stack().await?, &sale, terminal).await
+            }
+            SaleCommand::Resume(OneSale { sale }) => {
+                steer::resume(&stack().await?, &sale, terminal).await
+            }
+            SaleCommand::End(OneSale { sale }) => {
+                steer::end(&stack().await?, &sale, terminal).await
+            }
+            SaleCommand::Purge(OneSale { sale }) => {
+                steer::purge(&stack().await?, &sale, terminal).await
+            }
         },
         Command::Orders(command) => match command {
-            OrdersCommand::Export(options) => export::run(&stack().await?, &options, json).await,
+            OrdersCommand::Export(options) => {
+                export::run(&stack().await?, &options, terminal).await
+            }
             OrdersCommand::Show(which) => order::show(&stack().await?, &which, terminal).await,
             OrdersCommand::Cancel(which) => order::cancel(&stack().await?, &which, terminal).await,
         },

@@ -1,13 +1,18 @@
 //! `flashsale sale list` and `status`.
 
 use anyhow::Result;
-use domain::{ids::SaleId, money::major_units, sale::Phase};
+use domain::{
+    ids::SaleId,
+    money::major_units,
+    sale::{Phase, Sale},
+    snapshot::State,
+    status::{ItemStatus, Status},
+};
 use serde_json::json;
 
 use crate::{
     connection::Connection,
-    status::{Item, Status},
-    terminal::{Terminal, facts, table, utc},
+    terminal::{Terminal, facts, table, utc, utc_from, word},
 };
 
 pub async fn list(stack: &Connection, terminal: Terminal) -> Result<()> {
@@ -19,7 +24,7 @@ pub async fn list(stack: &Connection, terminal: Terminal) -> Result<()> {
     let (mut data, mut rows) = (Vec::new(), Vec::new());
     for sale in &sales {
         let state = match sale.phase(now) {
-            Phase::Ended => "ended".into(),
+            Phase::Ended => State::Ended,
             _ => stack.status(sale.id()).await?.state,
         };
         let (id, title, starts_at) = (sale.id(), &sale.terms.title, sale.terms.starts_at);
@@ -27,8 +32,7 @@ pub async fn list(stack: &Connection, terminal: Terminal) -> Result<()> {
             "id": id, "title": title, "state": state,
             "starts_at": starts_at, "ends_at": sale.ends_at(), "purged": sale.purged,
         }));
-        let state = if sale.purged { "ended, purged".into() } else { state };
-        rows.push([id.to_string(), state, utc(starts_at), title.clone()]);
+        rows.push([id.to_string(), describe_state(state, sale), utc(starts_at), title.clone()]);
     }
     if rows.is_empty() {
         return terminal.report(&data, "No sales yet. `flashsale sale new` starts one.");
@@ -37,22 +41,32 @@ pub async fn list(stack: &Connection, terminal: Terminal) -> Result<()> {
 }
 
 pub async fn status(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
-    stack.operator.sale(id).await?;
+    let (sale, now) = (stack.operator.sale(id).await?, stack.operator.clock.now());
     let status = stack.status(id).await?;
     let summary = facts([
         ("Title", status.title.clone()),
-        ("State", status.state.clone()),
-        ("Starts", utc(status.starts_at)),
-        ("Ends", utc(status.ends_at)),
+        ("State", describe_state(status.state, &sale)),
+        ("Starts", utc_from(now, status.starts_at)),
+        ("Ends", utc_from(now, status.ends_at)),
         ("Entrants", entrants(&status)),
         ("Page", stack.page_url(id)),
     ]);
     let items = status.items.iter().map(|item| {
         let price = major_units(item.price, status.currency).to_string();
-        [item.id.clone(), price, item.stock.to_string(), item.left.to_string(), front(item)]
+        [item.id.to_string(), price, item.stock.to_string(), item.left.to_string(), front(item)]
     });
-    let items = table(["item", status.currency.code(), "stock", "left", "front"], items);
+    let items = table(["item", status.currency.code(), "stock", "left", "front of line"], items);
     terminal.report(&status, format_args!("{summary}\n\n{items}"))
+}
+
+fn describe_state(state: State, sale: &Sale) -> String {
+    match state {
+        State::Ended if sale.purged => "ended, purged".into(),
+        State::Ended if sale.paused => {
+            "ended while paused; no order expires until `sale end`".into()
+        }
+        state => word(state),
+    }
 }
 
 pub fn entrants(Status { line, .. }: &Status) -> String {
@@ -62,7 +76,7 @@ pub fn entrants(Status { line, .. }: &Status) -> String {
     }
 }
 
-pub fn front(item: &Item) -> String {
+pub fn front(item: &ItemStatus) -> String {
     match (item.admitted, item.per_second) {
         (u32::MAX, _) => "everyone".into(),
         (admitted, 0) => admitted.to_string(),

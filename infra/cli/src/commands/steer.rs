@@ -1,13 +1,16 @@
 //! `flashsale sale pause`, `resume`, `end` and `purge`.
 
 use anyhow::Result;
-use domain::{ids::SaleId, sale::Sale};
+use domain::{
+    ids::SaleId,
+    sale::{Phase, Sale},
+};
 use serde_json::json;
 
 use crate::{
     connection::Connection,
     operator::new_key,
-    terminal::{Terminal, progress},
+    terminal::{Terminal, progress, utc_from},
 };
 
 pub async fn pause(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
@@ -16,14 +19,21 @@ pub async fn pause(stack: &Connection, id: &SaleId, terminal: Terminal) -> Resul
         None => "It has not opened, so its prices and stock can still be edited.",
         Some(_) => "Nothing sells and no order expires until you resume it.",
     };
-    report(&sale, terminal, &format!("{id} is paused. {effect}"))
+    let end = utc_from(stack.operator.clock.now(), sale.ends_at());
+    report(
+        &sale,
+        terminal,
+        &format!("{id} is paused. {effect}\nUnless you move ends_at, it still ends on {end}."),
+    )
 }
 
 pub async fn resume(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
     let was_paused = stack.operator.sale(id).await?.paused;
     let sale = stack.operator.resume(id).await?;
+    let ended = sale.phase(stack.operator.clock.now()) == Phase::Ended;
+    let state = if ended { "ended meanwhile, and stays ended" } else { "is resumed" };
     let text = if was_paused {
-        format!("{id} is resumed. Every unpaid order has its full time to pay again.")
+        format!("{id} {state}. Every unpaid order has its full time to pay again.")
     } else {
         format!("{id} is not paused.")
     };

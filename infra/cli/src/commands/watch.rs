@@ -1,12 +1,13 @@
 //! `flashsale sale watch`.
 
-use std::{convert::Infallible, time::Duration};
+use std::time::Duration;
 
 use anyhow::Result;
 use console::{Term, style};
 use domain::{
     audit::{ItemReport, Report},
     ids::SaleId,
+    status::Status,
 };
 use serde::Serialize;
 use tokio::{
@@ -17,11 +18,13 @@ use tokio::{
 use super::show::{entrants, front};
 use crate::{
     connection::Connection,
-    status::Status,
-    terminal::{self, Terminal, facts, inert, table},
+    terminal::{self, Terminal, facts, inert, table, word},
 };
 
 const TICK: Duration = Duration::from_secs(1);
+
+/// Past this many failed counts in a row, the figures on the screen would mislead.
+const FAILURES_BORNE: u32 = 5;
 
 /// Counting reads every order, so a large sale is counted less often than once a tick.
 const ORDERS_READ_PER_SECOND: u32 = 2000;
@@ -44,7 +47,7 @@ pub async fn run(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<
     let books = count(stack, id).await?;
     let (counted, latest) = watch::channel(Count { books, orders_per_second: 0.0 });
     tokio::select! {
-        never = keep_counting(stack, id, &counted) => match never {},
+        lost = keep_counting(stack, id, &counted) => Err(lost.context("lost touch with the stack")),
         stopped = keep_showing(stack, id, &latest, terminal) => stopped,
     }
 }
@@ -57,8 +60,8 @@ async fn keep_counting(
     stack: &Connection,
     id: &SaleId,
     counted: &watch::Sender<Count>,
-) -> Infallible {
-    let mut last = Instant::now();
+) -> anyhow::Error {
+    let (mut last, mut failures) = (Instant::now(), 0);
     loop {
         let known = counted.borrow().books.orders;
         sleep(TICK.max(TICK * known as u32 / ORDERS_READ_PER_SECOND)).await;
@@ -66,9 +69,10 @@ async fn keep_counting(
             Ok(books) => {
                 let rate = books.orders.saturating_sub(known) as f64 / last.elapsed().as_secs_f64();
                 counted.send_replace(Count { books, orders_per_second: rate });
-                last = Instant::now();
+                (last, failures) = (Instant::now(), 0);
             }
-            Err(error) => terminal::complain(&error),
+            Err(error) if failures == FAILURES_BORNE => return error,
+            Err(_) => failures += 1,
         }
     }
 }
@@ -105,7 +109,7 @@ impl Frame {
         let summary = facts([
             ("Entrants", entrants(status)),
             ("Orders", format!("{} ({orders_per_second:.0}/s)", books.orders)),
-            ("In the queue", queue_depth.to_string()),
+            ("Waiting to be written", queue_depth.to_string()),
             ("Refunds due", books.refunds_due.to_string()),
             ("Stock", audit.into()),
         ]);
@@ -113,7 +117,7 @@ impl Frame {
             let [pending, unpaid, paid] =
                 [units.pending, units.unpaid, units.paid].map(|count| count.to_string());
             [
-                item.id.clone(),
+                item.id.to_string(),
                 front(item),
                 units.left.to_string(),
                 pending,
@@ -125,9 +129,12 @@ impl Frame {
         format!(
             "{}  {}  {}\n\n{summary}\n\n{}",
             style(inert(&status.title)).bold(),
-            style(&status.state).cyan().bold(),
+            style(word(status.state)).cyan().bold(),
             style(status.line.as_of.strftime("%T UTC")).dim(),
-            table(["item", "front", "left", "pending", "unpaid", "paid", ""], rows)
+            table(
+                ["item", "front of line", "left", "pending", "unpaid", "paid", "█ paid ▒ held"],
+                rows
+            )
         )
     }
 
@@ -144,7 +151,7 @@ impl Frame {
             "{:.0} {} entered={} orders={} orders_per_second={orders_per_second:.0} \
              queue={queue_depth} refunds_due={}{}",
             status.line.as_of,
-            status.state,
+            word(status.state),
             status.line.entered,
             books.orders,
             books.refunds_due,

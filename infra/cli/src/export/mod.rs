@@ -5,7 +5,7 @@ mod sheets;
 
 use std::io::{self, BufWriter, Write};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 use domain::{
     order::{Order, OrderState},
@@ -19,15 +19,12 @@ use sheets::Sheet;
 use crate::{
     arguments::{Export, Format, WrittenState},
     connection::Connection,
-    terminal,
+    terminal::{self, Terminal},
     whole_file::WholeFile,
 };
 
-pub async fn run(stack: &Connection, options: &Export, json: bool) -> Result<()> {
-    let extension = options.output.as_ref().and_then(|path| path.extension()?.to_str());
-    let implied = extension.and_then(|extension| Format::from_str(extension, true).ok());
-    let format =
-        options.format.or(implied).unwrap_or(if json { Format::Jsonl } else { Format::Csv });
+pub async fn run(stack: &Connection, options: &Export, terminal: Terminal) -> Result<()> {
+    let format = format(options, terminal)?;
     let sale = stack.operator.sale(&options.sale).await?;
 
     let Some(path) = &options.output else {
@@ -36,10 +33,29 @@ pub async fn run(stack: &Connection, options: &Export, json: bool) -> Result<()>
         return write(stack, &sale, options, format, io::stdout()).await.map(drop);
     };
     let file = WholeFile::begin(path)?;
+    if path.exists() && sale.purged {
+        let question =
+            format!("{} may be the last copy of the purged phones. Replace it?", path.display());
+        terminal.confirm(question).await?;
+    } else if path.metadata().is_ok_and(|file| file.len() > 0) {
+        terminal.double_check(&format!("this replaces {}", path.display())).await?;
+    }
     let count = write(stack, &sale, options, format, file.writer()?).await?;
     file.finish()?;
     terminal::note(format_args!("Wrote {}. Orders: {count}.", path.display()));
     Ok(())
+}
+
+fn format(options: &Export, terminal: Terminal) -> Result<Format> {
+    let extension = options.output.as_ref().and_then(|path| path.extension()?.to_str());
+    match (options.format, extension) {
+        (Some(format), _) => Ok(format),
+        _ if terminal.json => Ok(Format::Jsonl),
+        (None, None) => Ok(Format::Csv),
+        (None, Some(extension)) => Format::from_str(extension, true).map_err(|_| {
+            anyhow!("there is no format .{extension}; end the name in .csv, .jsonl or .xlsx, or give --format")
+        }),
+    }
 }
 
 async fn write(

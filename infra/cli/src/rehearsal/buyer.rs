@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use domain::status::Status;
 use jiff::Timestamp;
 use local::shop::{Shop, callback};
 use reqwest::{Method, StatusCode};
@@ -17,10 +18,7 @@ use tokio::{
 };
 
 use super::record::{Record, Step};
-use crate::{
-    connection::Connection,
-    status::{self, Status},
-};
+use crate::{connection::Connection, page_model::is_turn};
 
 /// Keeps the crowd within the usual limit on open files. Scripts share theirs apart from people's,
 /// or they would crowd people out of this machine rather than out of the sale.
@@ -138,10 +136,7 @@ impl Buyer {
 
     async fn watch_for_turn(&self) -> Result<()> {
         let mut cdn = self.venue.status.clone();
-        let is_turn = |status: &Status| {
-            status.items[self.item].is_turn_of(status::place(&self.entry, &status.line))
-        };
-        cdn.wait_for(is_turn).await?;
+        cdn.wait_for(|status| is_turn(&self.entry, status, self.item)).await?;
         Ok(())
     }
 

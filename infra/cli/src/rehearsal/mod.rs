@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, io::Write, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use buyer::{Buyer, Kind, Venue};
-use domain::sale::Terms;
+use domain::{sale::Terms, status::Status};
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::SignedDuration;
 use local::{Options, Stack, shop::Shop};
@@ -26,7 +26,6 @@ use crate::{
     connection::Connection,
     operator::new_key,
     sale_file::SaleFile,
-    status::Status,
     terminal::{self, Terminal},
     whole_file::WholeFile,
 };
@@ -108,7 +107,7 @@ async fn play(
     wanted: &[usize],
     time_allowed: Duration,
 ) -> Result<Vec<Moment>> {
-    let id = cdn.borrow().id.parse()?;
+    let id = cdn.borrow().id.clone();
     let mut crowd: JoinSet<_> = buyers.into_iter().map(Buyer::shop).collect();
     let stock: u32 = wanted.iter().map(|&item| cdn.borrow().items[item].stock).sum();
     let bar = terminal::progress("Selling", stock.into());

@@ -21,13 +21,7 @@ impl<'a> Fields<'a> {
         source: &str,
         read: impl FnOnce(&Fields) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        let table = DeTable::parse(source).map_err(|error| Fault {
-            span: error.span().unwrap_or_default(),
-            objection: Objection::new(
-                format_args!("this is not TOML: {}", error.message()),
-                "write each key once, as key = value, with any text in straight \"quotes\"",
-            ),
-        })?;
+        let table = DeTable::parse(source).map_err(|error| not_toml(source, &error))?;
         read(&Fields { table: table.get_ref(), source, heading: 0..0 })
     }
 
@@ -39,9 +33,12 @@ impl<'a> Fields<'a> {
         let remedy =
             match known.iter().find(|known| strsim::jaro(known, &name.to_lowercase()) > 0.85) {
                 Some(meant) => format!("did you mean {meant}?"),
-                None if self.heading.is_empty() => format!("the keys are {}", known.join(", ")),
+                None if self.heading.is_empty() => {
+                    format!("the keys above the first [section] are {}", known.join(", "))
+                }
                 None => format!(
-                    "this section's keys are {}; the sale's own go above the first [section]",
+                    "this section's keys are {}; the sale's own go above the first [section], and \
+                 others below their own, such as [limits]",
                     known.join(", ")
                 ),
             };
@@ -118,5 +115,21 @@ impl<'a> Fields<'a> {
             source: self.source,
             heading: value.span(),
         })
+    }
+}
+
+fn not_toml(source: &str, error: &toml::de::Error) -> Fault {
+    let span = error.span().unwrap_or_default();
+    // Word processors and input methods put in characters that look like the right ones.
+    let odd = |letter: &char| *letter == '\r' || !(letter.is_ascii() || letter.is_alphanumeric());
+    let remedy = match source.get(span.clone()).and_then(|text| text.chars().find(odd)) {
+        Some(letter) => {
+            format!("retype the character {letter:?}, with plain spaces and straight \"quotes\"")
+        }
+        None => "write each key once, as key = value, with any text in straight \"quotes\"".into(),
+    };
+    Fault {
+        span,
+        objection: Objection::new(format_args!("this is not TOML: {}", error.message()), remedy),
     }
 }

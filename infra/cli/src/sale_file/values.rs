@@ -68,7 +68,12 @@ pub fn duration(range: RangeInclusive<SignedDuration>) -> impl Fn(&str) -> Resul
         let within = SignedDuration::try_from(parsed).ok().filter(|parsed| range.contains(parsed));
         within.ok_or_else(|| {
             Objection::new(
-                format_args!("it is not from {:#} to {:#}", range.start(), range.end()),
+                format_args!(
+                    "{} is not from {:#} to {:#}",
+                    humantime::format_duration(parsed),
+                    range.start(),
+                    range.end()
+                ),
                 remedy,
             )
         })

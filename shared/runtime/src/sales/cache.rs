@@ -41,8 +41,10 @@ impl<T> Cache<T> {
         {
             return kept.clone();
         }
+        let began = self.clock.now();
         let loaded = load.await.map(Arc::new);
-        *slot = Some((self.clock.now(), loaded.clone()));
+        // A value is as old as the first read for it, however slow the rest of the load was.
+        *slot = Some((if loaded.is_ok() { began } else { self.clock.now() }, loaded.clone()));
         loaded
     }
 }

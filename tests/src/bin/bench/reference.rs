@@ -6,10 +6,14 @@ use std::{
     time::Duration,
 };
 
-use domain::sale::{Admission, Terms};
+use domain::{
+    sale::{Admission, Terms},
+    snapshot::State,
+    status::Status,
+};
 use flashsale::{
     forecast::{Forecast, bill},
-    status::{self, Status},
+    page_model::{self, Wait},
 };
 use flashsale_tests::{
     client::{Answer, Site, Visitor, persist},
@@ -127,7 +131,7 @@ impl Night {
             if let Ok(status) = serde_json::from_value::<Status>(self.site.status().await.body) {
                 let (item, over) = (
                     status.items[0].clone(),
-                    ["sold_out", "ended"].contains(&status.state.as_str()),
+                    matches!(status.state, State::SoldOut | State::Ended),
                 );
                 if item.left == 0 {
                     let since = status.line.as_of.duration_since(self.terms.starts_at);
@@ -166,8 +170,7 @@ impl Night {
         self.sleep_until(self.terms.starts_at).await;
         wait = wait.min(30.0) * fastrand::f64();
 
-        let is_turn =
-            |seen: &Status| seen.items[0].is_turn_of(status::place(&buyer.entry, &seen.line));
+        let is_turn = |seen: &Status| page_model::is_turn(&buyer.entry, seen, 0);
         let mut truth = self.truth.clone();
         loop {
             // A script's page polls like any other, and it also knows the instant that its turn comes.
@@ -192,7 +195,8 @@ impl Night {
     }
 
     fn poll_seconds(&self, seen: &Status, buyer: &Visitor) -> f64 {
-        seen.items[0].poll_seconds(&seen.line, status::place(&buyer.entry, &seen.line))
+        Wait::new(&seen.items[0], &seen.line)
+            .poll_seconds(page_model::place(&buyer.entry, &seen.line))
             * (0.8 + 0.2 * fastrand::f64())
     }
 
