@@ -2,6 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     time::Duration,
 };
 
@@ -34,7 +35,8 @@ pub struct DynamoDb {
     limits: Limits<Scope>,
     locked: HashSet<String>,
     in_progress: HashSet<String>,
-    committed: HashSet<String>,
+    /// A digest of what was written under each token.
+    committed: HashMap<String, u64>,
     /// The index key of each record that has one.
     lanes: HashMap<String, String>,
 }
@@ -71,7 +73,7 @@ impl DynamoDb {
             limits: Limits::default(),
             locked: HashSet::new(),
             in_progress: HashSet::new(),
-            committed: HashSet::new(),
+            committed: HashMap::new(),
             lanes: HashMap::new(),
         }
     }
@@ -193,12 +195,17 @@ impl DynamoDb {
 
     /// Also tells whether the write took effect just now.
     fn finish_write(&mut self, call: &Call, usage: &mut Usage) -> (Reply, bool) {
-        let reply = self.engine.write(call);
-        let replayed = self.committed.contains(token(call));
-        let took_effect = reply.0 == 200 && !replayed;
+        let digest = || BuildHasherDefault::<DefaultHasher>::new().hash_one(&call.body);
+        let earlier = self.committed.get(token(call));
+        let reply = match earlier {
+            None => self.engine.write(call),
+            Some(&earlier) if earlier == digest() => (200, json!({})),
+            Some(_) => refusal(400, "IdempotentParameterMismatchException"),
+        };
+        let took_effect = reply.0 == 200 && earlier.is_none();
         if call.is_transaction() {
             self.in_progress.remove(token(call));
-            self.committed.extend(took_effect.then(|| token(call).to_owned()));
+            self.committed.extend(took_effect.then(|| (token(call).to_owned(), digest())));
         }
         for (operation, write) in call.writes() {
             let units = if call.is_transaction() {

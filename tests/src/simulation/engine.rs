@@ -54,8 +54,11 @@ impl Engine {
         execute(copy, &call.operation, call.body)
     }
 
+    /// Tokens are left to the caller, since the engine looks through all of its own on every call.
     pub fn write(&self, call: &Call) -> Reply {
-        execute(&self.primary, &call.operation, call.body.clone())
+        let mut request = call.body.clone();
+        request.as_object_mut().unwrap().remove("ClientRequestToken");
+        execute(&self.primary, &call.operation, request)
     }
 
     /// Sends a write that has taken effect on its way to the copy.

@@ -60,11 +60,12 @@ fn one_callback_three_times_at_once_pays_once() {
 
 #[test]
 fn a_payment_that_races_expiry_keeps_its_units_or_is_refunded() {
-    let outcomes = (0..500).step_by(20).map(|head_start| {
+    let outcomes = (0..300).step_by(6).map(|head_start| {
         unscheduled(async |world| {
             let site = open(&world, &paying_within(1, race(&[1], world.now()))).await;
             let (_, order) = winner(&site, 1).await;
             seconds(3).await;
+            site.callback(&json!({"type": "to have an instance warm"})).await;
             let reclaimer = world.clone();
             tokio::spawn(async move { reclaimer.reclaim().await });
             tokio::time::sleep(std::time::Duration::from_millis(head_start)).await;

@@ -7,12 +7,12 @@ use flashsale::forecast::Forecast;
 use flashsale_tests::{
     client::{Site, Visitor},
     sales,
-    simulation::{Model, campaign::in_parallel, simulate},
+    simulation::{Model, simulate},
 };
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use crate::{Figure, percentile_ms, print};
+use crate::{Figure, percentile_ms, print, side_by_side};
 
 const PER_MILLISECOND: u32 = 10;
 
@@ -20,10 +20,8 @@ const PER_MILLISECOND: u32 = 10;
 const WARM_UP_MS: u32 = 1000;
 
 pub fn run() {
-    let runs = [("sharded", 10_000, 8000), ("one counter", 10, 2000)];
-    let mut results =
-        in_parallel(runs.into_iter(), |(name, pace, millis)| (name, offer(pace, millis)));
-    results.sort_by_key(|(name, _)| *name != "sharded");
+    let runs = [("sharded", (10_000, 8000)), ("one counter", (10, 1000))];
+    let results = side_by_side(runs, |(pace, millis)| offer(pace, millis));
     print("One hot item, 10,000 orders a second offered (simulated)", &results);
 }
 

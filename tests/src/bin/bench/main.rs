@@ -32,6 +32,7 @@ enum Benchmark {
     ColdStart,
     Throughput,
     Wide,
+    Reclaiming,
 }
 
 fn main() {
@@ -45,6 +46,7 @@ fn main() {
             Benchmark::Fairness => reference::run_draws(draws),
             Benchmark::ColdStart => runtime().block_on(cold_start::run()),
             Benchmark::Throughput => runtime().block_on(throughput::run()),
+            Benchmark::Reclaiming => wide::run_reclaiming(),
             Benchmark::Wide => runtime().block_on(wide::run()),
         }
     }
@@ -63,6 +65,17 @@ fn print(title: &str, runs: &[(&str, Vec<Figure>)]) {
         table.add_row([*name].into_iter().chain(values).chain([*target]));
     }
     println!("\n{title}\n\n{table}");
+}
+
+/// Simulated figures do not depend on what else the machine does, so their runs share it.
+fn side_by_side<I: Send>(
+    runs: [(&str, I); 2],
+    measure: fn(I) -> Vec<Figure>,
+) -> [(&str, Vec<Figure>); 2] {
+    std::thread::scope(|scope| {
+        let threads = runs.map(|(name, input)| (name, scope.spawn(move || measure(input))));
+        threads.map(|(name, thread)| (name, thread.join().unwrap()))
+    })
 }
 
 fn percentile_ms(samples: &[Duration], rank: usize) -> f64 {

@@ -23,7 +23,7 @@ use flashsale_tests::{
 use jiff::{SignedDuration, Timestamp};
 use tokio::{sync::watch, time::sleep};
 
-use crate::{Figure, print};
+use crate::{Figure, print, side_by_side};
 
 const STOCK: u32 = 1000;
 const ARRIVAL_SECONDS: u64 = 300;
@@ -62,11 +62,10 @@ struct Outcome {
 }
 
 pub fn run(buyers: u32) {
-    let runs = [("the line", Admission::Draw), ("first_come", Admission::FirstCome)];
-    let mut results = in_parallel(runs.into_iter(), |(name, admission)| {
-        (name, play(1, buyers, admission, 900).figures())
-    });
-    results.sort_by_key(|(name, _)| *name != "the line");
+    let runs =
+        [("the line", (buyers, Admission::Draw)), ("first_come", (buyers, Admission::FirstCome))];
+    let results =
+        side_by_side(runs, |(buyers, admission)| play(1, buyers, admission, 900).figures());
     print(&format!("The reference sale, {buyers} buyers (simulated)"), &results);
 }
 
@@ -180,7 +179,10 @@ impl Night {
                 () = sleep(Duration::from_secs_f64(wait)) => false,
             };
             if !alerted {
-                let Some(seen) = self.world.cached_status(&self.site).await else { continue };
+                let Some(seen) = self.world.cached_status(&self.site).await else {
+                    wait = 1.0 + fastrand::f64();
+                    continue;
+                };
                 wait = self.poll_seconds(&seen, &buyer);
                 if !is_turn(&seen) {
                     continue;

@@ -7,16 +7,18 @@ use domain::{
     sale::{Sale, Terms},
     stock::Take,
 };
+use flashsale::operator::Operator;
 use flashsale_tests::{
     client::{Answer, until},
     process::{Dev, flashsale},
     sales,
+    simulation::{Model, simulate},
 };
 use futures::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::{Instant, sleep};
 
-use crate::{Figure, hot_item::contact, peak_megabytes, percentile_ms, print};
+use crate::{Figure, hot_item::contact, peak_megabytes, percentile_ms, print, side_by_side};
 
 const BUYERS_TIMED: u32 = 200;
 
@@ -37,7 +39,7 @@ pub async fn run() {
         ],
     );
     print(
-        "Commands and reclaiming",
+        "Commands",
         &[("10,000 orders", commands(10_000).await), ("100,000 orders", commands(100_000).await)],
     );
 }
@@ -64,7 +66,7 @@ async fn routes(terms: &Terms, taken: u32, old_sales: u32) -> Vec<Figure> {
     .await;
     let sale = opened(&dev, terms).await;
     if taken > 0 {
-        fill(&dev, &sale, sale.layout(0).unwrap().shards.into(), taken).await;
+        fill(&dev.operator(), &sale, sale.layout(0).unwrap().shards.into(), taken).await;
         until(
             "the snapshot",
             || dev.site.status(),
@@ -108,14 +110,15 @@ async fn routes(terms: &Terms, taken: u32, old_sales: u32) -> Vec<Figure> {
 
 async fn commands(orders: u32) -> Vec<Figure> {
     let dev = Dev::start("--no-demo").await;
-    let terms = Terms {
-        pay_within: SignedDuration::from_secs(1),
-        ..sales::race(&[orders], Timestamp::now())
-    };
-    let (sale, operator) = (opened(&dev, &terms).await, dev.operator());
-    // Nothing expires while it is paused, and on resuming every order falls due in the same second.
-    operator.pause(&terms.id).await.unwrap();
-    fill(&dev, &sale, orders, 1).await;
+    let sale = opened(
+        &dev,
+        &Terms {
+            pay_within: SignedDuration::from_hours(1),
+            ..sales::race(&[orders], Timestamp::now())
+        },
+    )
+    .await;
+    fill(&dev.operator(), &sale, orders, 1).await;
     drain_events(&dev, orders).await;
 
     let mut figures = Vec::new();
@@ -130,21 +133,38 @@ async fn commands(orders: u32) -> Vec<Figure> {
     measure("audit", "<= 12 times", "audit sale").await;
     measure("orders show", "", "orders show sale +8613800000007").await;
 
-    operator.resume(&terms.id).await.unwrap();
-    let due = Instant::now() + Duration::from_secs(1);
-    while dev.site.status().await.body["items"][0]["left"] != orders {
-        sleep(Duration::from_millis(200)).await;
-    }
-    let reclaimed = format!("{:.1} s", due.elapsed().as_secs_f64());
-    let resident = format!("{:.0} MB", peak_megabytes(dev.process_id()).unwrap());
-    drain_events(&dev, orders).await;
-    operator.end(&terms.id).await.unwrap();
-    measure("purge", "", "sale purge sale --yes").await;
-    figures.extend([
-        ("all due at once, until on sale again", "", reclaimed),
-        ("`dev` itself", "", resident),
-    ]);
     figures
+}
+
+/// Every order falls due in the same second, on a new account's tables.
+fn reclaiming(orders: u32) -> Vec<Figure> {
+    simulate(1, Model::default(), async |world| {
+        let terms = Terms {
+            pay_within: SignedDuration::from_secs(1),
+            ..sales::race(&[orders], world.now())
+        };
+        let (site, operator) = (world.apply(&terms).await, world.operator());
+        site.until_state("open").await;
+        // Nothing expires during a pause, and resuming gives all the same deadline.
+        let sale = operator.pause(&terms.id).await.unwrap();
+        fill(&operator, &sale, orders, 1).await;
+        operator.resume(&terms.id).await.unwrap();
+        let due = Instant::now() + Duration::from_secs(1);
+        let before = world.usage().write_units["orders"];
+        while site.status().await.body["items"][0]["left"] != orders {
+            sleep(Duration::from_millis(200)).await;
+        }
+        let units = (world.usage().write_units["orders"] - before) / f64::from(orders);
+        vec![
+            ("until all are on sale again, s", "", format!("{:.1}", due.elapsed().as_secs_f64())),
+            ("write units an order", "", format!("{units:.1}")),
+        ]
+    })
+}
+
+pub fn run_reclaiming() {
+    let runs = [("10,000 orders", 10_000), ("100,000 orders", 100_000)];
+    print("Every order due at once (simulated)", &side_by_side(runs, reclaiming));
 }
 
 async fn opened(dev: &Dev, terms: &Terms) -> Sale {
@@ -154,8 +174,8 @@ async fn opened(dev: &Dev, terms: &Terms) -> Sale {
 }
 
 /// Writes orders through the store, to each shard in turn.
-async fn fill(dev: &Dev, sale: &Sale, orders: u32, units: u32) {
-    let (store, layout) = (&dev.operator().store, sale.layout(0).unwrap());
+async fn fill(Operator { store, clock }: &Operator, sale: &Sale, orders: u32, units: u32) {
+    let layout = sale.layout(0).unwrap();
     let write = async |numbers: Vec<u32>| {
         let mut batch = Vec::new();
         for number in numbers {
@@ -165,30 +185,22 @@ async fn fill(dev: &Dev, sale: &Sale, orders: u32, units: u32) {
                 &sale.terms.items[0],
                 contact(number),
                 takes,
-                Timestamp::now(),
+                clock.now(),
             ));
             assert_eq!(
                 store.accept(batch.last().unwrap(), layout).await.unwrap(),
                 store::Acceptance::Accepted
             );
         }
-        assert!(store.write_pending(&batch, Timestamp::now()).await.is_empty());
+        assert!(store.write_pending(&batch, clock.now()).await.is_empty());
     };
-    stream::iter(0..orders).chunks(50).for_each_concurrent(4, write).await;
+    stream::iter(0..orders).chunks(50).for_each(write).await;
 }
 
 /// Waits for the stack to publish its events, so that it is idle for what is timed next.
 async fn drain_events(dev: &Dev, count: u32) {
     let events = dev.environment.queue(runtime::settings::EVENT_QUEUE_URL).unwrap();
     until("events", async || events.depth().await.unwrap(), |&depth| depth >= count.into()).await;
-    dev.environment
-        .sqs()
-        .unwrap()
-        .purge_queue()
-        .queue_url(&dev.description.outputs["EventQueueUrl"])
-        .send()
-        .await
-        .unwrap();
 }
 
 /// Gives its time and its peak memory.
