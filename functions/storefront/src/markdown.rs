@@ -24,7 +24,7 @@ pub fn to_html(markdown: &str) -> String {
                 *level = (*level).max(HeadingLevel::H3);
             }
             Event::Start(Tag::Table(alignments)) => {
-                alignments.fill(pulldown_cmark::Alignment::None)
+                alignments.fill(pulldown_cmark::Alignment::None);
             }
             _ => {}
         }

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use aws_sdk_dynamodbstreams::types::{AttributeValue, Record, ShardIteratorType};
 use aws_sdk_sqs::types::DeleteMessageBatchRequestEntry;
 use jiff::Timestamp;
+use runtime::{Environment, settings};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -81,13 +82,19 @@ pub struct StreamPoller {
 }
 
 impl StreamPoller {
-    pub fn new(
-        client: aws_sdk_dynamodbstreams::Client,
-        stream: String,
+    pub async fn new(
+        environment: &Environment,
+        table: &str,
         batch_size: i32,
         fleet: Arc<Fleet>,
-    ) -> Self {
-        Self { client, stream, batch_size, fleet, checkpoints: HashMap::new() }
+    ) -> Result<Self> {
+        let described = environment.dynamodb()?.describe_table().table_name(table).send().await?;
+        let stream = described.table.and_then(|table| table.latest_stream_arn);
+        let stream = stream.with_context(|| format!("the table {table} has no stream"))?;
+        let client = aws_sdk_dynamodbstreams::Client::new(
+            &environment.config_for(settings::DYNAMODB_ENDPOINT)?,
+        );
+        Ok(Self { client, stream, batch_size, fleet, checkpoints: HashMap::new() })
     }
 
     pub async fn serve(mut self) {

@@ -136,43 +136,36 @@ impl Stack {
             for trigger in function.triggers() {
                 match trigger {
                     Trigger::Route { method, path } => {
-                        gateway.route(method, path, fleet.clone())?
+                        gateway.route(method, path, fleet.clone())?;
                     }
                     Trigger::Schedule => {
-                        drop(self.tasks.spawn(pollers::serve_schedule(fleet.clone())))
+                        self.tasks.spawn(pollers::serve_schedule(fleet.clone()));
                     }
                     Trigger::Queue { id, batch_size } => {
-                        for _ in 0..QUEUE_POLLERS {
-                            let (client, url) = (self.environment.sqs()?, references[id].clone());
-                            self.tasks.spawn(pollers::serve_queue(
-                                client,
-                                url,
-                                batch_size,
-                                fleet.clone(),
-                            ));
-                        }
+                        self.poll_queue(&references[id], batch_size, &fleet)?;
                     }
                     Trigger::Stream { table, batch_size } => {
-                        let described = self
-                            .environment
-                            .dynamodb()?
-                            .describe_table()
-                            .table_name(table)
-                            .send()
-                            .await?;
-                        let stream = described.table.and_then(|table| table.latest_stream_arn);
-                        let stream =
-                            stream.with_context(|| format!("the table {table} has no stream"))?;
-                        let config = self.environment.config_for(settings::DYNAMODB_ENDPOINT)?;
-                        let client = aws_sdk_dynamodbstreams::Client::new(&config);
-                        self.tasks.spawn(
-                            StreamPoller::new(client, stream, batch_size, fleet.clone()).serve(),
-                        );
+                        let poller =
+                            StreamPoller::new(&self.environment, table, batch_size, fleet.clone());
+                        self.tasks.spawn(poller.await?.serve());
                     }
                 }
             }
         }
         Ok(gateway.into_router())
+    }
+
+    fn poll_queue(&mut self, url: &str, batch_size: i32, fleet: &Arc<Fleet>) -> Result<()> {
+        for _ in 0..QUEUE_POLLERS {
+            let client = self.environment.sqs()?;
+            self.tasks.spawn(pollers::serve_queue(
+                client,
+                url.to_owned(),
+                batch_size,
+                fleet.clone(),
+            ));
+        }
+        Ok(())
     }
 
     /// An instance sees only the variables that the template gives it, and Lambda's own.

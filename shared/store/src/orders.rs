@@ -77,7 +77,7 @@ impl Store {
             match decode::<StoredHold>(hold) {
                 Ok(hold) => pending.extend(hold.into_open()),
                 Err(_) => {
-                    failed.push((id.clone(), StoreError::Unreadable(format!("of hold {id}"))))
+                    failed.push((id.clone(), StoreError::Unreadable(format!("of hold {id}"))));
                 }
             }
         }

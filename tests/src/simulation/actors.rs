@@ -163,7 +163,7 @@ impl Cast {
                 self.pay(phone, body("1")).await;
             }
             Ending::PaysTwice => {
-                drop(join_all(["1", "1", "2"].map(|id| self.pay(phone, body(id)))).await)
+                join_all(["1", "1", "2"].map(|id| self.pay(phone, body(id)))).await;
             }
             Ending::PaysWrongly => {
                 let (mut declined, mut short) = (body("0"), body("1"));

@@ -4,7 +4,7 @@ use crate::support::*;
 
 /// Sends 2,000 requests over two seconds through four instances, and gives the calls that they cost.
 fn calls_for(wanted: u16, send: impl AsyncFn(&[Visitor; 2], &str, u32) -> Answer) -> usize {
-    simulate(7, Model { schedule: false, spread: 4, ..Model::default() }, async |world| {
+    simulate(7, Model { schedule: false, spread: 4, ..Model::default() }, async move |world| {
         let mut terms = draw(&[5], world.after(2));
         terms.limits.address_per_minute = 1;
         let site = open(&world, &terms).await;

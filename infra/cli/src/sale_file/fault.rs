@@ -1,6 +1,6 @@
 //! What is wrong with a sale file, shown at its line with a remedy.
 
-use std::ops::Range;
+use std::{fmt::Display, ops::Range};
 
 use anyhow::anyhow;
 use miette::{
@@ -14,7 +14,7 @@ pub struct Objection {
 }
 
 impl Objection {
-    pub fn new(cause: impl ToString, remedy: impl ToString) -> Self {
+    pub fn new(cause: impl Display, remedy: impl Display) -> Self {
         Self { cause: cause.to_string(), remedy: remedy.to_string() }
     }
 }

@@ -87,6 +87,28 @@ pub async fn run() {
     });
     print("Cold start", &[("submit-order", ours), ("every default", theirs)]);
 
+    let mut others = Vec::new();
+    for (name, method, path) in [
+        ("sale-status", "GET", "/api/sales/sale"),
+        ("storefront", "GET", "/s/sale"),
+        ("join-line", "POST", "/api/sales/sale/entry"),
+        ("order-status", "GET", "/api/sales/sale/order"),
+    ] {
+        let buyer = dev.site.entered(9_000_000).await;
+        let token = dev.site.shop.sign_login(&buyer.claims());
+        let bearer = format!("Bearer {}", if method == "POST" { &token } else { buyer.ticket() });
+        let request = Request::builder().method(method).uri(path).header("authorization", bearer);
+        let (_, event) = http_event(&request.body(String::new()).unwrap(), buyer.address);
+        let mut firsts = Vec::new();
+        for _ in 0..COLD_STARTS / 4 {
+            firsts.push(
+                RunningFunction::cold(&function_binary(name), &environment, event.clone()).await.2,
+            );
+        }
+        others.push((name, "", format!("{:.1}", percentile_ms(&firsts, 50))));
+    }
+    print("From the start of the process to its first answer", &[("median, ms", others)]);
+
     let status = || {
         http_event(
             &Request::get("/api/sales/sale").body(String::new()).unwrap(),
