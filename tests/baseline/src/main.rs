@@ -10,11 +10,18 @@ use lambda_http::{Error, Request, service_fn, tracing};
 async fn main() -> Result<(), Error> {
     tracing::init_default_subscriber();
     let config = aws_config::load_defaults(BehaviorVersion::latest()).await;
-    let (dynamodb, sqs) = (&aws_sdk_dynamodb::Client::new(&config), &aws_sdk_sqs::Client::new(&config));
+    let (dynamodb, sqs) =
+        (&aws_sdk_dynamodb::Client::new(&config), &aws_sdk_sqs::Client::new(&config));
     let (table, queue) = (&env::var("TABLE")?, &env::var("QUEUE_URL")?);
     let handler = |_: Request| async move {
         let key = AttributeValue::S("baseline".into());
-        dynamodb.put_item().table_name(table).item("pk", key.clone()).item("sk", key).send().await?;
+        dynamodb
+            .put_item()
+            .table_name(table)
+            .item("pk", key.clone())
+            .item("sk", key)
+            .send()
+            .await?;
         sqs.send_message().queue_url(queue).message_body("baseline").send().await?;
         Ok::<_, Error>("done")
     };

@@ -12,7 +12,7 @@ struct Arguments {
     #[arg(long, default_value_t = 0)]
     from: u64,
     /// How many seeds
-    #[arg(long, default_value_t = 2500)]
+    #[arg(long, default_value_t = 3300)]
     seeds: u64,
 }
 
