@@ -14,11 +14,14 @@ The crowd opens the page and enters evenly over the five minutes before the star
 Four in five stay, and keep the page open until it sells out. Each winner takes one unit, and one
 in ten never pays. Prices are us-east-1 list prices with no free tier. Not counted: data transfer,
 logs, alarms, WAF, warm throughput, and whatever scripts send beyond what a page would.
-Each latecomer adds three write units while orders are at their peak; if you expect many, warm more.";
+Each latecomer adds three write units while orders are at their peak; if you expect many, warm more.
+With first_come, all who stay ask within three seconds. Below the quotas advised for that, they are
+throttled and keep asking, which costs more.";
 
 const ARRIVAL_SECONDS: f64 = 300.0;
 const STAYING: f64 = 0.8;
 const NOT_PAYING: f64 = 0.1;
+const RUSH_SECONDS: f64 = 3.0;
 
 /// Advice leaves this much room above the expected peak.
 const HEADROOM: f64 = 1.2;
@@ -93,9 +96,13 @@ impl Forecast {
         let crowd = Crowd::new(terms, buyers);
         let entries = crowd.buyers / ARRIVAL_SECONDS;
         // The line admits buyers at the sale's pace, and not all of them come.
-        let coming = if terms.admission == Admission::Draw { STAYING } else { 1.0 };
+        // Without it, everyone asks for a turn and then orders.
+        let (coming, rush) = match terms.admission {
+            Admission::Draw => (STAYING, 0.0),
+            Admission::FirstCome => (1.0, crowd.attempts / RUSH_SECONDS),
+        };
         let orders = crowd.orders.min(f64::from(terms.limits.orders_per_second) * coming);
-        let requests = entries.max(orders * CALLS_PER_ORDER);
+        let requests = entries.max(orders * CALLS_PER_ORDER).max(rush * 2.0);
         let writes = (entries * WRITES_PER_ENTRY).max(orders * LEDGER_WRITES_PER_ORDER);
         let need = |name, peak: f64, default| Need {
             name,
@@ -128,7 +135,7 @@ impl Forecast {
             parameters: vec![
                 parameter("EntriesPerSecond", entries),
                 parameter("OrdersPerSecond", orders * 2.0 / HEADROOM),
-                parameter("RequestsPerSecond", orders * 2.0),
+                parameter("RequestsPerSecond", rush.max(orders * 2.0)),
                 parameter("RequestBurst", orders),
                 // What a new table takes unwarmed.
                 need("WarmWriteUnits", writes, 4000),
@@ -161,7 +168,7 @@ impl Crowd {
 
         let (attempts, admitted) = match terms.admission {
             Admission::Draw => (orders * 1.1, (orders / STAYING) as u32),
-            Admission::FirstCome => (staying.min(orders + 5000.0), u32::MAX),
+            Admission::FirstCome => (staying, u32::MAX),
         };
         let most_per_second = terms.limits.orders_per_second;
         let wait = Wait { stock, left: 0, admitted, entered: buyers, most_per_second };

@@ -3,6 +3,7 @@
 use std::{fs, process::Stdio};
 
 use aws_sdk_dynamodb::types::AttributeValue;
+use flashsale::forecast::Forecast;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use crate::support::*;
@@ -36,6 +37,16 @@ async fn a_new_file_is_checked_applied_and_edited() {
     assert_eq!(dev.run("sale apply s.toml --json").await.json()["changes"], changes);
     assert_eq!(dev.run("sale list --json").await.json()[0]["state"], "upcoming");
     assert_eq!(dev.run("sale status my-sale --json").await.json()["id"], "my-sale");
+}
+
+#[test]
+fn a_race_is_told_to_raise_the_quotas_that_the_line_stays_within() {
+    let short_of = |terms| {
+        let quotas = Forecast::new(&terms, 300_000).quotas;
+        quotas.iter().filter(|need| need.needed > need.default).count()
+    };
+    assert_eq!(short_of(draw(&[1000], Timestamp::now())), 0);
+    assert_eq!(short_of(race(&[1000], Timestamp::now())), 2);
 }
 
 #[tokio::test]
