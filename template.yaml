@@ -241,7 +241,7 @@ Resources:
         Version: '2012-10-17'
         Statement:
           - Effect: Allow
-            Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:UpdateItem]
+            Action: [dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:UpdateItem]
             Resource: !GetAtt LedgerTable.Arn
           - Effect: Allow
             Action: [dynamodb:Query]
@@ -309,6 +309,10 @@ Resources:
           FLASHSALE_JWT_AUDIENCE: !Ref JwtAudience
       Policies:
         - !Ref LiveSalePolicy
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt LedgerTable.Arn
       Events:
         Entry:
           Type: HttpApi
@@ -339,7 +343,7 @@ Resources:
         - Statement:
             - Effect: Allow
               Action: [dynamodb:GetItem]
-              Resource: !GetAtt OrdersTable.Arn
+              Resource: [!GetAtt LedgerTable.Arn, !GetAtt OrdersTable.Arn]
             - Effect: Allow
               Action: [sqs:SendMessage]
               Resource: !GetAtt OrderQueue.Arn
@@ -424,7 +428,7 @@ Resources:
         - !Ref LiveSalePolicy
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:Query]
+              Action: [dynamodb:GetItem, dynamodb:Query]
               Resource: !GetAtt LedgerTable.Arn
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query]

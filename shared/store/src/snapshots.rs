@@ -13,6 +13,7 @@ use serde::Deserialize;
 use crate::{
     Result, Store, StoreError,
     keys::{Key, millis, number, text},
+    read::decode,
     write::{Verdict, Write},
 };
 
@@ -36,20 +37,34 @@ struct Stored {
     version: u64,
 }
 
-impl Store {
-    pub async fn snapshot(&self, sale: &SaleId) -> Result<SnapshotRecord> {
-        let key = Key::snapshot(sale);
-        let Some(stored) = self.get::<Stored>(&key).await? else {
-            return Ok(SnapshotRecord::default());
-        };
+impl SnapshotRecord {
+    fn new(key: &Key, stored: Option<Stored>) -> Result<Self> {
+        let Some(stored) = stored else { return Ok(Self::default()) };
         let unreadable = || StoreError::Unreadable(key.pk.clone());
         let snapshot = stored.summary.as_deref().map(serde_json::from_str).transpose();
-        Ok(SnapshotRecord {
+        Ok(Self {
             snapshot: snapshot.map_err(|_| unreadable())?,
             leased_until: Timestamp::from_millisecond(stored.leased_until)
                 .map_err(|_| unreadable())?,
             version: stored.version,
         })
+    }
+}
+
+impl Store {
+    pub async fn snapshot(&self, sale: &SaleId) -> Result<SnapshotRecord> {
+        let key = Key::snapshot(sale);
+        SnapshotRecord::new(&key, self.get(&key).await?)
+    }
+
+    /// Both in one call, since a new instance's first buyer waits for it. Either can be the newer.
+    pub async fn sale_and_snapshot(&self, id: &SaleId) -> Result<Option<(Sale, SnapshotRecord)>> {
+        let keys = [Key::sale(id), Key::snapshot(id)];
+        let records = self.get_many(&keys).await?.into_iter();
+        let mut found = records.map(|record| (!record.is_empty()).then_some(record));
+        let Some(sale) = found.next().flatten() else { return Ok(None) };
+        let stored = found.next().flatten().map(decode).transpose()?;
+        Ok(Some((decode(sale)?, SnapshotRecord::new(&keys[1], stored)?)))
     }
 
     pub async fn lease_snapshot(

@@ -102,6 +102,8 @@ async fn whole_sale(world: &Arc<World>) {
     .await;
     winner(&site, 2).await;
     let url = buyers[2].order_url("a").await;
+    let too_late = site.entered(6).await;
+    let gone = too_late.order_url("b").await;
     for (buyer, item) in buyers[3..].iter().zip(["b", "c", "d"]) {
         let order = buyer.buy(item, 1).await;
         persist(|| site.pay(&order, "p")).await;
@@ -112,6 +114,7 @@ async fn whole_sale(world: &Arc<World>) {
             _ => buyers[2].post(&url, 1).await,
         };
     }
+    too_late.post(&gone, 1).await;
     terms.id = "opened-by-status".parse().unwrap();
     open(world, &terms).await.status().await;
 }

@@ -26,8 +26,7 @@ pub async fn current(
     id: &SaleId,
 ) -> Result<(Sale, Snapshot), Problem> {
     for look in 1..=LOOKS {
-        let sale = store.sale(id).await?.ok_or(Problem::UnknownSale)?;
-        let record = store.snapshot(id).await?;
+        let (sale, record) = store.sale_and_snapshot(id).await?.ok_or(Problem::UnknownSale)?;
         let now = clock.now();
         let previous = record.snapshot.as_ref();
         if sale.opening.is_none() && previous.is_some_and(|snapshot| !snapshot.items.is_empty()) {
