@@ -281,7 +281,7 @@ Resources:
       Policies:
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem]
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem]
               Resource: !GetAtt LedgerTable.Arn
       Events:
         Page:

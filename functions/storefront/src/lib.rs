@@ -57,9 +57,8 @@ impl Storefront {
     /// Takes the snapshot as it finds it, which lets this function do without the right to write.
     /// `reclaim-orders` keeps it fresh for as long as anything can change.
     async fn render(&self, id: &SaleId) -> Result<String, Problem> {
-        let sale = self.store.sale(id).await?.ok_or(Problem::UnknownSale)?;
-        let (page, snapshot) =
-            (self.store.page(id).await?, self.store.snapshot(id).await?.snapshot);
+        let (sale, record) = self.store.sale_and_snapshot(id).await?.ok_or(Problem::UnknownSale)?;
+        let (page, snapshot) = (self.store.page(id).await?, record.snapshot);
         Ok(page::render(&sale, &page, snapshot.as_ref(), &self.login_url, &self.assets.path))
     }
 }

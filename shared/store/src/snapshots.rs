@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use crate::{
     Result, Store, StoreError,
-    keys::{Key, millis, number, text},
+    keys::{Key, Record, millis, number, text},
     read::decode,
     write::{Verdict, Write},
 };
@@ -38,8 +38,11 @@ struct Stored {
 }
 
 impl SnapshotRecord {
-    fn new(key: &Key, stored: Option<Stored>) -> Result<Self> {
-        let Some(stored) = stored else { return Ok(Self::default()) };
+    fn decode(key: &Key, record: Record) -> Result<Self> {
+        if record.is_empty() {
+            return Ok(Self::default());
+        }
+        let stored: Stored = decode(record)?;
         let unreadable = || StoreError::Unreadable(key.pk.clone());
         let snapshot = stored.summary.as_deref().map(serde_json::from_str).transpose();
         Ok(Self {
@@ -52,19 +55,14 @@ impl SnapshotRecord {
 }
 
 impl Store {
-    pub async fn snapshot(&self, sale: &SaleId) -> Result<SnapshotRecord> {
-        let key = Key::snapshot(sale);
-        SnapshotRecord::new(&key, self.get(&key).await?)
-    }
-
     /// Both in one call, since a new instance's first buyer waits for it. Either can be the newer.
     pub async fn sale_and_snapshot(&self, id: &SaleId) -> Result<Option<(Sale, SnapshotRecord)>> {
         let keys = [Key::sale(id), Key::snapshot(id)];
-        let records = self.get_many(&keys).await?.into_iter();
-        let mut found = records.map(|record| (!record.is_empty()).then_some(record));
-        let Some(sale) = found.next().flatten() else { return Ok(None) };
-        let stored = found.next().flatten().map(decode).transpose()?;
-        Ok(Some((decode(sale)?, SnapshotRecord::new(&keys[1], stored)?)))
+        let [sale, snapshot] = self.get_many(&keys).await?.try_into().expect("one for each key");
+        if sale.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some((decode(sale)?, SnapshotRecord::decode(&keys[1], snapshot)?)))
     }
 
     pub async fn lease_snapshot(
