@@ -236,8 +236,12 @@ paths:
               type: object
               required: [type]
               properties:
-                type: {type: string, description: Any type but `payment.succeeded` changes nothing.}
-                data: {$ref: '#/components/schemas/PaymentData'}
+                type: {type: string, enum: [payment.succeeded, payment.failed, refund.succeeded]}
+                data:
+                  description: A `payment.failed` needs only `order_id`.
+                  anyOf:
+                    - $ref: '#/components/schemas/PaymentData'
+                    - $ref: '#/components/schemas/RefundData'
       responses:
         '200': {description: It is on record., content: {application/json: {schema: {$ref: '#/components/schemas/CallbackAnswer'}}}}
         '400': {$ref: '#/components/responses/InvalidRequest'}
@@ -329,7 +333,47 @@ components:
       - $ref: '#/components/schemas/Order'
       - additionalProperties: false
         type: object
-      description: The order, paid or with a refund due. Empty if another `type` names no order.
+      description: The order as it then stands. Empty if a `payment.failed` names no order.
+    Delivery:
+      properties:
+        city:
+          type:
+          - string
+          - 'null'
+        country:
+          description: An ISO 3166 code of two letters.
+          type:
+          - string
+          - 'null'
+        line1:
+          type:
+          - string
+          - 'null'
+        line2:
+          type:
+          - string
+          - 'null'
+        name:
+          type:
+          - string
+          - 'null'
+        postal_code:
+          type:
+          - string
+          - 'null'
+        state:
+          type:
+          - string
+          - 'null'
+      required:
+      - name
+      - line1
+      - line2
+      - city
+      - state
+      - postal_code
+      - country
+      type: object
     DrawRecord:
       description: Bytes are in lower-case hex, and a field is null until it is known.
       properties:
@@ -671,6 +715,13 @@ components:
           type: string
         currency:
           type: string
+        declined_at:
+          description: When a payment last failed. Null unless unpaid.
+          format: date-time
+          pattern: Z$
+          type:
+          - string
+          - 'null'
         id:
           pattern: ^[a-z0-9-]{1,40}_[0-9a-f]{24}$
           type: string
@@ -683,6 +734,11 @@ components:
           type:
           - string
           - 'null'
+        partial_refunds:
+          description: Refunds that left a part of their payment with the shop.
+          items:
+            $ref: '#/components/schemas/PartialRefund'
+          type: array
         pay_by:
           description: Null while pending. An unpaid order expires `pay_grace` after it.
           format: date-time
@@ -699,6 +755,7 @@ components:
           minimum: 1
           type: integer
         refunds_due:
+          description: The payments that the shop does not keep. Each stays here once it has been refunded.
           items:
             $ref: '#/components/schemas/Refund'
           type: array
@@ -720,7 +777,9 @@ components:
       - checkout_url
       - payment_id
       - paid_at
+      - declined_at
       - refunds_due
+      - partial_refunds
       type: object
     OrderRequest:
       properties:
@@ -752,6 +811,26 @@ components:
       - expired
       - cancelled
       type: string
+    PartialRefund:
+      properties:
+        amount:
+          format: uint64
+          minimum: 0
+          type: integer
+        payment_id:
+          type: string
+        refund_id:
+          type: string
+        refunded_at:
+          format: date-time
+          pattern: Z$
+          type: string
+      required:
+      - payment_id
+      - refund_id
+      - amount
+      - refunded_at
+      type: object
     PaymentData:
       description: The `data` of a `payment.succeeded`.
       properties:
@@ -824,11 +903,49 @@ components:
           type: string
         reason:
           $ref: '#/components/schemas/RefundReason'
+        refund_id:
+          description: Null while it is still due, as is the next.
+          type:
+          - string
+          - 'null'
+        refunded_at:
+          format: date-time
+          pattern: Z$
+          type:
+          - string
+          - 'null'
       required:
       - payment_id
       - amount
       - currency
       - reason
+      - refund_id
+      - refunded_at
+      type: object
+    RefundData:
+      description: The `data` of a `refund.succeeded`.
+      properties:
+        amount:
+          description: All that is left of the payment, if it is left out.
+          format: uint64
+          minimum: 1
+          type:
+          - integer
+          - 'null'
+        order_id:
+          type: string
+        payment_id:
+          maxLength: 255
+          minLength: 1
+          type: string
+        refund_id:
+          maxLength: 255
+          minLength: 1
+          type: string
+      required:
+      - order_id
+      - payment_id
+      - refund_id
       type: object
     RefundReason:
       enum:
@@ -874,6 +991,18 @@ components:
           type: string
         currency:
           type: string
+        declined_at:
+          description: When a payment last failed. Null unless unpaid.
+          format: date-time
+          pattern: Z$
+          type:
+          - string
+          - 'null'
+        delivery:
+          anyOf:
+          - $ref: '#/components/schemas/Delivery'
+          - type: 'null'
+          description: Null unless it was paid through a checkout that passes the address on.
         email:
           description: The same for an address, which is as they gave it.
           type:
@@ -891,6 +1020,11 @@ components:
           type:
           - string
           - 'null'
+        partial_refunds:
+          description: Refunds that left a part of their payment with the shop.
+          items:
+            $ref: '#/components/schemas/PartialRefund'
+          type: array
         pay_by:
           description: Null while pending. An unpaid order expires `pay_grace` after it.
           format: date-time
@@ -912,6 +1046,7 @@ components:
           minimum: 1
           type: integer
         refunds_due:
+          description: The payments that the shop does not keep. Each stays here once it has been refunded.
           items:
             $ref: '#/components/schemas/Refund'
           type: array
@@ -921,7 +1056,7 @@ components:
         state:
           $ref: '#/components/schemas/OrderState'
         sub:
-          description: Null once purged, as are the next two.
+          description: Null once purged, as are the next three.
           type:
           - string
           - 'null'
@@ -943,10 +1078,13 @@ components:
       - checkout_url
       - payment_id
       - paid_at
+      - declined_at
       - refunds_due
+      - partial_refunds
       - sub
       - phone
       - email
+      - delivery
       - version
       type: object
     Status:

@@ -235,8 +235,12 @@ paths:
               type: object
               required: [type]
               properties:
-                type: {type: string, description: Any type but `payment.succeeded` changes nothing.}
-                data: {$ref: '#/components/schemas/PaymentData'}
+                type: {type: string, enum: [payment.succeeded, payment.failed, refund.succeeded]}
+                data:
+                  description: A `payment.failed` needs only `order_id`.
+                  anyOf:
+                    - $ref: '#/components/schemas/PaymentData'
+                    - $ref: '#/components/schemas/RefundData'
       responses:
         '200': {description: It is on record., content: {application/json: {schema: {$ref: '#/components/schemas/CallbackAnswer'}}}}
         '400': {$ref: '#/components/responses/InvalidRequest'}

@@ -26,6 +26,7 @@ pub fn race(stocks: &[u32], starts_at: Timestamp) -> Terms {
         entries_open_at: None,
         starts_at,
         ends_at: starts_at + SignedDuration::from_hours(1),
+        timezone: None,
         currency: Currency::CNY,
         pay_within: SignedDuration::from_mins(15),
         pay_grace: SignedDuration::ZERO,

@@ -50,6 +50,7 @@ impl CloudEvent {
                 Event::Expired => (Metric::OrdersExpired, None),
                 Event::Cancelled => (Metric::OrdersCancelled, None),
                 Event::RefundDue(refund) => (Metric::RefundsDue, Some(refund.into())),
+                Event::RefundMade(refund) => (Metric::RefundsMade, Some(refund.into())),
             };
             let id = event.id(&order);
             let envelope = Envelope {

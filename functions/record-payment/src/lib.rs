@@ -1,14 +1,16 @@
-//! The shop's payment callback. A 200 means that the payment is on record, as paying for its order
-//! or as a refund due; on anything else but 400 and 404 the shop sends it again.
+//! The shop's payment callback. A 200 means that the payment, its failure or its refund is on
+//! record; on anything else but 400 and 404 the shop sends it again.
 
 mod signature;
 
-use api::{CallbackAnswer, PaymentData};
+use api::{CallbackAnswer, PaymentData, RefundData};
 use checkout::Checkout;
 use domain::{
     ids::OrderId,
-    order::{Order, OrderState, Payment},
+    order::{Order, OrderState},
+    refund::{Payment, RefundReport},
 };
+use payments::{NotRecorded, Payments};
 use runtime::{
     Clock, Environment, Function, HttpFunction, Problem, SettingError,
     http::{Reply, Request, TrustedProxy},
@@ -17,12 +19,13 @@ use sales::Sales;
 use serde::Deserialize;
 use serde_json::Value;
 use signature::Signature;
-use store::Store;
 
 const LONGEST_TEXT: usize = 255;
 
+const UNKNOWN_TYPE: &str = "type: must be payment.succeeded, payment.failed or refund.succeeded";
+
 pub struct RecordPayment {
-    store: Store,
+    payments: Payments,
     sales: Sales,
     signature: Signature,
     checkout: Checkout,
@@ -38,8 +41,8 @@ struct Callback {
 }
 
 #[derive(Deserialize)]
-struct Success {
-    data: PaymentData,
+struct Typed<T> {
+    data: T,
 }
 
 impl Function for RecordPayment {
@@ -50,7 +53,7 @@ impl Function for RecordPayment {
             signature: Signature::new(&environment.settings)?,
             checkout: Checkout::new(&environment.settings)?,
             proxy: TrustedProxy::new(&environment.settings)?,
-            store,
+            payments: Payments::new(store, clock.clone()),
             clock,
         })
     }
@@ -60,10 +63,11 @@ impl HttpFunction for RecordPayment {
     async fn handle(&self, request: &Request) -> Result<Reply, Problem> {
         self.signature.verify(request, self.clock.now())?;
         let callback: Callback = request.json()?;
-        let order = if callback.r#type == "payment.succeeded" {
-            Some(self.record(request.json::<Success>()?.data).await?)
-        } else {
-            self.find(callback.data["order_id"].as_str().unwrap_or_default()).await?
+        let order = match callback.r#type.as_str() {
+            "payment.succeeded" => Some(self.payment(request.json::<Typed<_>>()?.data).await?),
+            "payment.failed" => self.decline(&callback.data).await?,
+            "refund.succeeded" => Some(self.refund(request.json::<Typed<_>>()?.data).await?),
+            _ => return Err(Problem::InvalidRequest(UNKNOWN_TYPE.into())),
         };
         let Some(mut order) = order else { return Ok(Reply::ok(&CallbackAnswer::Empty {})) };
         if order.state == OrderState::Unpaid {
@@ -76,28 +80,47 @@ impl HttpFunction for RecordPayment {
 }
 
 impl RecordPayment {
-    async fn record(&self, data: PaymentData) -> Result<Order, Problem> {
-        let PaymentData { order_id, payment_id, amount, currency } = data;
-        for (field, text) in [("payment_id", &payment_id), ("currency", &currency)] {
-            if !(1..=LONGEST_TEXT).contains(&text.len()) {
-                return Err(Problem::InvalidRequest(format!(
-                    "data.{field}: must be 1 to {LONGEST_TEXT} bytes"
-                )));
-            }
-        }
-        let order = self.find(&order_id).await?.ok_or(Problem::NoOrder)?;
-        if order.state == OrderState::Pending {
-            return Err(Problem::BUSY);
-        }
-        let payment = Payment { payment_id, amount, currency };
-        Ok(self
-            .store
-            .change_order(order, |order| order.with_payment(&payment, self.clock.now()))
-            .await?)
+    async fn payment(&self, data: PaymentData) -> Result<Order, Problem> {
+        let payment = Payment {
+            payment_id: bounded("payment_id", data.payment_id)?,
+            amount: data.amount,
+            currency: bounded("currency", data.currency)?,
+        };
+        Ok(self.payments.record_payment(&order_id(&data.order_id)?, &payment, None).await?)
     }
 
-    async fn find(&self, order_id: &str) -> Result<Option<Order>, Problem> {
-        let Ok(id) = order_id.parse::<OrderId>() else { return Ok(None) };
-        Ok(self.store.order(&id).await?)
+    /// No money has moved, so an order that we do not know is no cause for a refusal.
+    async fn decline(&self, data: &Value) -> Result<Option<Order>, Problem> {
+        let Ok(id) = order_id(data["order_id"].as_str().unwrap_or_default()) else {
+            return Ok(None);
+        };
+        match self.payments.record_decline(&id).await {
+            Err(NotRecorded::NoOrder) => Ok(None),
+            recorded => Ok(Some(recorded?)),
+        }
+    }
+
+    async fn refund(&self, data: RefundData) -> Result<Order, Problem> {
+        if data.amount == Some(0) {
+            return Err(Problem::InvalidRequest("data.amount: must be above 0".into()));
+        }
+        let report = RefundReport {
+            payment_id: bounded("payment_id", data.payment_id)?,
+            refund_id: bounded("refund_id", data.refund_id)?,
+            amount: data.amount,
+        };
+        Ok(self.payments.record_refund(&order_id(&data.order_id)?, &report).await?)
+    }
+}
+
+fn order_id(text: &str) -> Result<OrderId, Problem> {
+    text.parse().map_err(|_| Problem::NoOrder)
+}
+
+fn bounded(field: &str, text: String) -> Result<String, Problem> {
+    if (1..=LONGEST_TEXT).contains(&text.len()) {
+        Ok(text)
+    } else {
+        Err(Problem::InvalidRequest(format!("data.{field}: must be 1 to {LONGEST_TEXT} bytes")))
     }
 }

@@ -20,7 +20,8 @@ impl Operator {
     }
 
     pub async fn cancel(&self, order: Order) -> Result<Order> {
-        let order = self.store.change_order(order, Order::cancelled_by_operator).await?;
+        let cancel = |order: &Order| order.cancelled_by_operator(self.clock.now());
+        let order = self.store.change_order(order, cancel).await?;
         match order.state {
             OrderState::Cancelled => Ok(order),
             OrderState::Pending => Err(OperatorError::OrderPending),

@@ -12,8 +12,8 @@ mod time;
 
 pub use draw::{DrawState, PASSED_OVER_PER_PAGE, PublishedBeacon, PublishedDraw, PublishedLine};
 pub use entry::{EntryRequest, EntryState, EntryView, Turn, TurnRequest};
-pub use order::{OrderRequest, OrderView, RefundView, ShopOrder};
-pub use payment::{CallbackAnswer, PaymentData};
+pub use order::{OrderRequest, OrderView, PartialRefundView, RefundView, ShopOrder};
+pub use payment::{CallbackAnswer, PaymentData, RefundData};
 pub use problem::ProblemDocument;
 pub use status::{ItemStatus, LineStatus, Status};
 pub use time::ServerTime;

@@ -8,7 +8,7 @@ use crate::{
     draw::PublishedDraw,
     entry::{EntryRequest, EntryView, Turn, TurnRequest},
     order::{OrderRequest, OrderView, ShopOrder},
-    payment::{CallbackAnswer, PaymentData},
+    payment::{CallbackAnswer, PaymentData, RefundData},
     problem::ProblemDocument,
     status::Status,
     time::ServerTime,
@@ -36,6 +36,7 @@ pub fn schemas() -> Map<String, Value> {
     requests.subschema_for::<EntryRequest>();
     requests.subschema_for::<OrderRequest>();
     requests.subschema_for::<PaymentData>();
+    requests.subschema_for::<RefundData>();
     requests.subschema_for::<TurnRequest>();
 
     [answers, requests]

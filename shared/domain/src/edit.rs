@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     eligibility::Eligibility,
     money::major_units,
-    page::Page,
+    page::{Page, Translation},
     sale::{Phase, Sale},
     terms::{Admission, Limits, Terms},
 };
@@ -74,10 +74,7 @@ pub fn apply(
 }
 
 /// Each setting's name and value, and whether the opening freezes it.
-fn settings(
-    terms: &Terms,
-    Page { description, images, reviews }: &Page,
-) -> Vec<(String, String, bool)> {
+fn settings(terms: &Terms, page: &Page) -> Vec<(String, String, bool)> {
     // Taken apart in full, so that a new term cannot be left out of the comparison.
     let Terms {
         id: _,
@@ -85,6 +82,7 @@ fn settings(
         entries_open_at,
         starts_at,
         ends_at,
+        timezone,
         currency,
         pay_within,
         pay_grace,
@@ -114,8 +112,10 @@ fn settings(
 
     let mut free = |name: &str, value: String| all.push((name.to_owned(), value, false));
     free("title", title.clone());
-    free("description", description.clone());
     free("ends_at", ends_at.to_string());
+    if let Some(zone) = timezone {
+        free("timezone", zone.clone());
+    }
     if let Some(time) = entries_open_at {
         free("entries_open_at", time.to_string());
     }
@@ -140,12 +140,38 @@ fn settings(
     for item in items {
         free(&format!("items.{}.name", item.id), item.name.clone());
     }
+    all.extend(page_settings(page).into_iter().map(|(name, value)| (name, value, false)));
+    all
+}
+
+fn page_settings(page: &Page) -> Vec<(String, String)> {
+    let Page { description, images, reviews, brand, notice, is_unlisted, translations } = page;
+    let mut all = vec![("description".to_owned(), description.clone())];
+    let mut add = |name: String, value: Option<&str>| {
+        all.extend(value.map(|value| (name, value.to_owned())));
+    };
     for (item, image) in images {
-        free(&format!("items.{item}.image"), image.clone());
+        add(format!("items.{item}.image"), Some(image));
     }
     for (number, review) in (1..).zip(reviews) {
-        free(&format!("reviews.{number}.author"), review.author.clone());
-        free(&format!("reviews.{number}.text"), review.text.clone());
+        add(format!("reviews.{number}.author"), Some(&review.author));
+        add(format!("reviews.{number}.text"), Some(&review.text));
+    }
+    let color = brand.color.map(|color| format!("#{}", data_encoding::HEXLOWER.encode(&color)));
+    add("page.color".into(), color.as_deref());
+    add("page.listed".into(), is_unlisted.then_some("false"));
+    add("page.logo".into(), brand.logo.as_deref());
+    add("page.notice".into(), notice.as_deref());
+    for (key, url) in brand.links() {
+        add(format!("page.{key}"), Some(url));
+    }
+    for (language, Translation { title, description, notice, items }) in translations {
+        add(format!("translations.{language}.title"), title.as_deref());
+        add(format!("translations.{language}.description"), description.as_deref());
+        add(format!("translations.{language}.notice"), notice.as_deref());
+        for (item, name) in items {
+            add(format!("translations.{language}.items.{item}"), Some(name));
+        }
     }
     all
 }

@@ -1,6 +1,9 @@
 //! What the shop is told about a change to an order.
 
-use crate::order::{Order, OrderState, Refund};
+use crate::{
+    order::{Order, OrderState},
+    refund::Refund,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Event<'a> {
@@ -9,6 +12,7 @@ pub enum Event<'a> {
     Expired,
     Cancelled,
     RefundDue(&'a Refund),
+    RefundMade(&'a Refund),
 }
 
 impl<'a> Event<'a> {
@@ -22,8 +26,17 @@ impl<'a> Event<'a> {
             OrderState::Expired => Some(Self::Expired),
             OrderState::Cancelled => Some(Self::Cancelled),
         };
-        let known = old.map_or(0, |old| old.refunds_due.len());
-        entered.into_iter().chain(new.refunds_due.iter().skip(known).map(Self::RefundDue))
+        // A refund that is made as it arises was never due, and nobody must make it again.
+        let of_refund = move |refund: &'a Refund| {
+            let before = old.and_then(|old| old.refund_of(&refund.payment.payment_id));
+            match (before.map(Refund::is_due), refund.is_due()) {
+                (None, true) => Some(Self::RefundDue(refund)),
+                (None | Some(true), false) => Some(Self::RefundMade(refund)),
+                _ => None,
+            }
+        };
+        let refunds: Vec<_> = new.refunds_due.iter().filter_map(of_refund).collect();
+        entered.into_iter().chain(refunds)
     }
 
     pub fn name(self) -> &'static str {
@@ -33,6 +46,7 @@ impl<'a> Event<'a> {
             Self::Expired => "order.expired",
             Self::Cancelled => "order.cancelled",
             Self::RefundDue(_) => "refund.due",
+            Self::RefundMade(_) => "refund.made",
         }
     }
 
@@ -51,8 +65,8 @@ mod tests {
     fn each_change_makes_its_own_events_and_no_others() {
         let names = |old, new| Event::between(old, new).map(Event::name).collect::<Vec<_>>();
         let placed = unpaid(&sale(&[1]));
-        let paid = placed.with_payment(&payment("a", 100), at(101)).unwrap();
-        let cancelled = paid.cancelled_by_operator().unwrap();
+        let paid = placed.with_payment(&payment("a", 100), None, at(101)).unwrap();
+        let cancelled = paid.cancelled_by_operator(at(102)).unwrap();
         let purged = cancelled.purged().unwrap();
         assert_eq!(names(None, &placed), ["order.placed"]);
         assert_eq!(names(Some(&placed), &paid), ["order.paid"]);

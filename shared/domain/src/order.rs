@@ -1,5 +1,5 @@
 //! An order's life. Each step gives the next version of the order, or `None` where it changes
-//! nothing, so repeating any step is harmless.
+//! nothing, so repeating any step is harmless. The steps that concern money are in `payments.rs`.
 
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     contact::Contact,
+    delivery::Delivery,
     ids::{ItemId, OrderId},
     money::Currency,
+    refund::{PartialRefund, Refund},
     sale::Sale,
     stock::{self, Allocation},
     terms::Item,
@@ -34,7 +36,13 @@ pub struct Order {
     pub pay_by: Option<Timestamp>,
     pub payment_id: Option<String>,
     pub paid_at: Option<Timestamp>,
+    /// When a payment last failed.
+    pub declined_at: Option<Timestamp>,
+    /// `None` once purged, and where the shop's own checkout keeps the address.
+    pub delivery: Option<Delivery>,
+    /// Those that have been made stay in the list.
     pub refunds_due: Vec<Refund>,
+    pub partial_refunds: Vec<PartialRefund>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -44,29 +52,6 @@ pub enum OrderState {
     Unpaid,
     Paid,
     Expired,
-    Cancelled,
-}
-
-/// Money that the shop has taken. The currency is its own word, which may be no currency of ours.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Payment {
-    pub payment_id: String,
-    pub amount: u64,
-    pub currency: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Refund {
-    pub payment: Payment,
-    pub reason: RefundReason,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum RefundReason {
-    TooLate,
-    AlreadyPaid,
-    WrongAmount,
     Cancelled,
 }
 
@@ -100,7 +85,10 @@ impl Order {
             pay_by: None,
             payment_id: None,
             paid_at: None,
+            declined_at: None,
+            delivery: None,
             refunds_due: Vec::new(),
+            partial_refunds: Vec::new(),
         }
     }
 
@@ -138,51 +126,16 @@ impl Order {
         Some(current.next(if overdue { OrderState::Expired } else { OrderState::Unpaid }))
     }
 
-    /// A payment pays for the order or becomes a refund due. One that finds the order still
-    /// unpaid counts, even past the deadline.
-    pub fn with_payment(&self, payment: &Payment, now: Timestamp) -> Option<Self> {
-        let refunded = self.refunds_due.iter().map(|refund| &refund.payment.payment_id);
-        if refunded.chain(&self.payment_id).any(|id| *id == payment.payment_id) {
-            return None;
-        }
-        let covers = payment.amount == self.amount
-            && payment.currency.eq_ignore_ascii_case(self.currency.code());
-        let reason = match self.state {
-            OrderState::Pending => return None,
-            OrderState::Expired | OrderState::Cancelled => RefundReason::TooLate,
-            OrderState::Paid => RefundReason::AlreadyPaid,
-            OrderState::Unpaid if !covers => RefundReason::WrongAmount,
-            OrderState::Unpaid => {
-                let payment_id = Some(payment.payment_id.clone());
-                return Some(Self {
-                    payment_id,
-                    paid_at: Some(now),
-                    ..self.next(OrderState::Paid)
-                });
-            }
-        };
-        Some(self.next(self.state).owing(payment.clone(), reason))
-    }
-
     pub fn cancelled_by_buyer(&self) -> Option<Self> {
         (self.state == OrderState::Unpaid).then(|| self.next(OrderState::Cancelled))
     }
 
-    /// The operator can cancel a paid order too, which makes its payment a refund due.
-    pub fn cancelled_by_operator(&self) -> Option<Self> {
-        if self.state != OrderState::Paid {
-            return self.cancelled_by_buyer();
-        }
-        let payment = Payment {
-            payment_id: self.payment_id.clone()?,
-            amount: self.amount,
-            currency: self.currency.code().to_owned(),
-        };
-        Some(self.next(OrderState::Cancelled).owing(payment, RefundReason::Cancelled))
-    }
-
     pub fn purged(&self) -> Option<Self> {
-        self.contact.is_some().then(|| Self { contact: None, ..self.next(self.state) })
+        self.contact.is_some().then(|| Self {
+            contact: None,
+            delivery: None,
+            ..self.next(self.state)
+        })
     }
 
     /// A whole second, since the checkout's token can say no finer.
@@ -196,12 +149,7 @@ impl Order {
         }
     }
 
-    fn owing(mut self, payment: Payment, reason: RefundReason) -> Self {
-        self.refunds_due.push(Refund { payment, reason });
-        self
-    }
-
-    fn next(&self, state: OrderState) -> Self {
+    pub(crate) fn next(&self, state: OrderState) -> Self {
         Self { state, version: self.version + 1, ..self.clone() }
     }
 }
@@ -209,7 +157,7 @@ impl Order {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::{at, payment, sale, unpaid};
+    use crate::fixtures::{at, sale, unpaid};
 
     #[test]
     fn an_order_expires_once_the_grace_is_over() {
@@ -230,27 +178,5 @@ mod tests {
         let extended = order.reclaimed(&resumed, at(151)).unwrap();
         assert_eq!((extended.state, extended.pay_by), (OrderState::Unpaid, Some(at(160))));
         assert_eq!(extended.reclaimed(&resumed, at(162)).unwrap().state, OrderState::Expired);
-    }
-
-    #[test]
-    fn a_refund_has_the_first_reason_that_holds() {
-        let order = unpaid(&sale(&[1]));
-        let paid = order.with_payment(&payment("a", 100), at(500)).unwrap();
-        let cancelled = order.cancelled_by_buyer().unwrap();
-        let reason = |order: &Order| {
-            order.with_payment(&payment("b", 99), at(101)).unwrap().refunds_due[0].reason
-        };
-        assert_eq!(reason(&cancelled), RefundReason::TooLate);
-        assert_eq!(reason(&paid), RefundReason::AlreadyPaid);
-        assert_eq!(reason(&order), RefundReason::WrongAmount);
-    }
-
-    #[test]
-    fn a_payment_that_was_refunded_by_cancelling_is_not_refunded_again() {
-        let paid = unpaid(&sale(&[1])).with_payment(&payment("a", 100), at(101)).unwrap();
-        let cancelled = paid.cancelled_by_operator().unwrap();
-        assert_eq!(cancelled.refunds_due[0].reason, RefundReason::Cancelled);
-        assert_eq!(cancelled.with_payment(&payment("a", 100), at(102)), None);
-        assert_eq!(cancelled.cancelled_by_operator(), None);
     }
 }

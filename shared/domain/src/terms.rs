@@ -21,6 +21,8 @@ pub struct Terms {
     pub entries_open_at: Option<Timestamp>,
     pub starts_at: Timestamp,
     pub ends_at: Timestamp,
+    /// The IANA name of the zone in which its times are told to people.
+    pub timezone: Option<String>,
     pub currency: Currency,
     pub pay_within: SignedDuration,
     pub pay_grace: SignedDuration,

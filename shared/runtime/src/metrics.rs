@@ -18,6 +18,7 @@ pub enum Metric {
     /// Written by the sweep, because their message was late or lost.
     OrdersRescued,
     RefundsDue,
+    RefundsMade,
     RateLimited,
     /// Answered 503.
     Shed,

@@ -15,6 +15,7 @@ fn the_operators_text_stays_text_under_a_strict_policy() {
             description: format!("{hostile}\n\n**bold** [link](javascript:alert(1))"),
             reviews: vec![Review { author: hostile.into(), text: hostile.into() }],
             images: [(terms.items[0].id.clone(), format!("https://shop.example/{hostile}"))].into(),
+            ..Page::default()
         };
         world.operator().apply(&terms, &page, &new_key()).await.unwrap();
         let answer = world.site().watched(crate::openapi::check).get("/s/sale").await;

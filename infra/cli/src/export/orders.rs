@@ -4,7 +4,8 @@ use anyhow::Result;
 use domain::{
     contact::Contact,
     money::{Currency, major_units},
-    order::{Order, OrderState, Payment},
+    order::{Order, OrderState},
+    refund::Payment,
     sale::Sale,
 };
 use futures::TryStreamExt;

@@ -3,6 +3,7 @@
 mod eligibility;
 mod fault;
 mod fields;
+mod page;
 mod values;
 
 use std::{collections::BTreeMap, fs::File, io::Read, path::Path};
@@ -21,6 +22,9 @@ use jiff::{SignedDuration, tz::TimeZone};
 const LARGEST_FILE: u64 = 256 * 1024;
 const MOST_ITEMS: usize = 20;
 const MOST_REVIEWS: usize = 100;
+const LONGEST_TITLE: usize = 200;
+const LONGEST_ITEM_NAME: usize = 80;
+const LONGEST_DESCRIPTION: usize = 20_000;
 
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -76,9 +80,11 @@ fn read(file: &Fields) -> Result<SaleFile, Fault> {
         "items",
         "reviews",
         "limits",
+        "page",
+        "translations",
     ])?;
     let id = file.required("id", values::name)?;
-    let title = file.required("title", values::line(200))?;
+    let title = file.required("title", values::line(LONGEST_TITLE))?;
     let zone = file.optional("timezone", values::zone)?;
     let start = file.required("starts_at", |text| values::time(text, zone.as_ref()))?;
     let end = file.required("ends_at", |text| values::time(text, zone.as_ref()))?;
@@ -99,6 +105,7 @@ fn read(file: &Fields) -> Result<SaleFile, Fault> {
         entries_open_at: entries_open.map(|time| time.timestamp()),
         starts_at: start.timestamp(),
         ends_at: end.timestamp(),
+        timezone: zone.as_ref().and_then(TimeZone::iana_name).map(String::from),
         currency,
         pay_within: (file.optional("pay_within", values::duration(SECOND..=DAY * 7))?)
             .unwrap_or(SignedDuration::from_mins(15)),
@@ -112,10 +119,16 @@ fn read(file: &Fields) -> Result<SaleFile, Fault> {
         items,
         limits: file.table("limits", read_limits)?.unwrap_or_default(),
     };
+    let translations =
+        file.table("translations", |section| page::read_translations(section, &terms.items))?;
     let page = Page {
-        description: file.optional("description", values::prose(20_000))?.unwrap_or_default(),
+        description: file
+            .optional("description", values::prose(LONGEST_DESCRIPTION))?
+            .unwrap_or_default(),
         images,
         reviews: file.tables("reviews", MOST_REVIEWS, read_review)?,
+        translations: translations.unwrap_or_default(),
+        ..file.table("page", page::read)?.unwrap_or_default()
     };
     Ok(SaleFile { terms, page, zone: start.time_zone().clone() })
 }
@@ -135,7 +148,7 @@ fn read_items(
         images.extend(item.optional("image", values::image)?.map(|image| (id.clone(), image)));
         Ok(Item {
             id,
-            name: item.required("name", values::line(80))?,
+            name: item.required("name", values::line(LONGEST_ITEM_NAME))?,
             price: item.required("price", |text| values::price(text, currency))?,
             stock: item.required("stock", values::count(1..=10_000_000))?,
         })

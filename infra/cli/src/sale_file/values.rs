@@ -20,7 +20,7 @@ use super::fault::Objection;
 
 type Result<T> = std::result::Result<T, Objection>;
 
-const LONGEST_URL: usize = 2000;
+pub const LONGEST_URL: usize = 2000;
 
 pub fn name<T: FromStr<Err = IdError>>(text: &str) -> Result<T> {
     text.parse().map_err(|error| Objection::new(error, "write one such as \"moutai-0801\""))

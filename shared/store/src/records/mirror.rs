@@ -2,7 +2,7 @@
 
 /// Defines a record and its conversions both ways, so that a field added to the domain's type does
 /// not compile until it has been given a stored form. A field that holds other records says so
-/// with `as each` or `as optional`.
+/// with `as each`, `as values` or `as optional`.
 macro_rules! record_of {
     ($domain:ident => $record:ident {
         $($(#[$attribute:meta])* $field:ident: $stored:ty $(as $convert:ident)?),* $(,)?
@@ -27,6 +27,9 @@ macro_rules! record_of {
     (@convert $value:expr) => { $value.into() };
     (@convert $value:expr, optional) => { $value.map(Into::into) };
     (@convert $value:expr, each) => { $value.into_iter().map(Into::into).collect() };
+    (@convert $value:expr, values) => {
+        $value.into_iter().map(|(key, value)| (key, value.into())).collect()
+    };
 }
 
 pub(super) use record_of;

@@ -16,6 +16,7 @@ mod list;
 mod mirror;
 mod order;
 mod packed;
+mod page;
 mod sale;
 
 pub(crate) use contact::AccountRecord;
@@ -23,7 +24,8 @@ pub(crate) use cursor::{CursorRecord, PassedOverRecord};
 pub(crate) use entry::{ApplicationRecord, EntryRecord, ExclusionRecord, LatecomerRecord};
 pub(crate) use list::{LineRecord, ListEntriesRecord, ListRecord};
 pub(crate) use order::{OrderRecord, ShardRecord};
-pub(crate) use sale::{PageRecord, SaleRecord};
+pub(crate) use page::PageRecord;
+pub(crate) use sale::SaleRecord;
 use serde::de::DeserializeOwned;
 
 use crate::{

@@ -2,13 +2,14 @@
 
 use domain::{
     audit::Hold,
+    delivery::Delivery,
     ids::{ItemId, OrderId},
     money::Currency,
-    order::{Order, OrderState, Payment, Refund, RefundReason},
+    order::{Order, OrderState},
+    refund::{PartialRefund, Payment, Refund, RefundReason, Repayment},
     stock::{Allocation, ShardCount},
 };
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 
 use super::{contact::ContactRecord, mirror::record_of};
 
@@ -31,7 +32,13 @@ record_of! {
         pay_by: Option<Timestamp>,
         payment_id: Option<String>,
         paid_at: Option<Timestamp>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        declined_at: Option<Timestamp>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        delivery: Option<DeliveryRecord> as optional,
         refunds_due: Vec<RefundRecord> as each,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        partial_refunds: Vec<PartialRefundRecord> as each,
     }
 }
 
@@ -55,25 +62,38 @@ record_of! {
     Allocation => AllocationRecord { shard: u16, units: u32 }
 }
 
-#[derive(Serialize, Deserialize)]
-struct RefundRecord {
-    payment_id: String,
-    amount: u64,
-    currency: String,
-    reason: RefundReason,
-}
-
-impl From<RefundRecord> for Refund {
-    fn from(RefundRecord { payment_id, amount, currency, reason }: RefundRecord) -> Self {
-        Self { payment: Payment { payment_id, amount, currency }, reason }
+record_of! {
+    Delivery => DeliveryRecord {
+        name: Option<String>,
+        line1: Option<String>,
+        line2: Option<String>,
+        city: Option<String>,
+        state: Option<String>,
+        postal_code: Option<String>,
+        country: Option<String>,
     }
 }
 
-impl From<Refund> for RefundRecord {
-    fn from(Refund { payment, reason }: Refund) -> Self {
-        let Payment { payment_id, amount, currency } = payment;
-        Self { payment_id, amount, currency, reason }
+record_of! {
+    Refund => RefundRecord {
+        #[serde(flatten)]
+        payment: PaymentRecord,
+        reason: RefundReason,
+        due_since: Option<Timestamp>,
+        made: Option<RepaymentRecord> as optional,
     }
+}
+
+record_of! {
+    Payment => PaymentRecord { payment_id: String, amount: u64, currency: String }
+}
+
+record_of! {
+    Repayment => RepaymentRecord { refund_id: String, refunded_at: Timestamp }
+}
+
+record_of! {
+    PartialRefund => PartialRefundRecord { payment_id: String, amount: u64, repayment: RepaymentRecord }
 }
 
 record_of! {

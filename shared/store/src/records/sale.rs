@@ -1,4 +1,4 @@
-//! A sale and its page.
+//! A sale.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,6 @@ use domain::{
     ids::{ItemId, SaleId},
     key::SaleKey,
     money::Currency,
-    page::{Page, Review},
     phone::Region,
     sale::{Opening, Sale},
     terms::{Admission, Item, Limits, Terms},
@@ -91,6 +90,7 @@ record_of! {
         entries_open_at: Option<Timestamp>,
         starts_at: Timestamp,
         ends_at: Timestamp,
+        timezone: Option<String>,
         currency: Currency,
         pay_within: SignedDuration,
         pay_grace: SignedDuration,
@@ -170,16 +170,4 @@ record_of! {
 
 record_of! {
     Seal => SealRecord { digest: Digest, sealed_at: Timestamp, line_lengths: Vec<u32>, entered: u32 }
-}
-
-record_of! {
-    Page => PageRecord {
-        description: String,
-        images: BTreeMap<ItemId, String>,
-        reviews: Vec<ReviewRecord> as each,
-    }
-}
-
-record_of! {
-    Review => ReviewRecord { author: String, text: String }
 }
