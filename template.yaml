@@ -338,10 +338,16 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:BatchGetItem]
               Resource: !GetAtt LedgerTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !Sub '${LedgerTable.Arn}/index/open'
       Events:
+        Listing:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: '/'}
         Page:
           Type: HttpApi
-          Properties: {ApiId: !Ref Api, Method: GET, Path: '/s/{sale}'}
+          Properties: {ApiId: !Ref Api, Method: GET, Path: '/s/{sale+}'}
         Asset:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: '/assets/{version}/{name}'}

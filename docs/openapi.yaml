@@ -10,29 +10,33 @@ info:
   license: {name: MIT OR Apache-2.0, identifier: MIT OR Apache-2.0}
 
 paths:
+  /:
+    get:
+      summary: A page that lists the sales that are open or to come
+      responses:
+        '200': {$ref: '#/components/responses/Page'}
+        '503': {$ref: '#/components/responses/Page'}
+
   /s/{sale}:
     parameters: [{$ref: '#/components/parameters/sale'}]
     get:
       summary: The buyer's page, the same for everyone
+      description: Case, percent-encoding and punctuation after the id make no difference.
       responses:
-        '200': {description: The page., content: {text/html: {schema: {type: string}}}}
-        '404': {$ref: '#/components/responses/NotFound'}
-        '503': {$ref: '#/components/responses/Busy'}
+        '200': {$ref: '#/components/responses/Page'}
+        '404': {$ref: '#/components/responses/Page'}
+        '503': {$ref: '#/components/responses/Page'}
 
   /assets/{version}/{name}:
     parameters:
       - {name: version, in: path, required: true, schema: {type: string}}
       - {name: name, in: path, required: true, schema: {type: string}}
     get:
-      summary: A script, style or icon of the page, which never changes under its URL
+      summary: A script of the page, or its words in one language
       responses:
-        '200':
-          description: The file.
-          content:
-            text/javascript: {schema: {type: string}}
-            text/css: {schema: {type: string}}
-            image/svg+xml: {schema: {type: string}}
+        '200': {description: The file., content: {text/javascript: {schema: {type: string}}}}
         '404': {$ref: '#/components/responses/NotFound'}
+        '503': {$ref: '#/components/responses/Busy'}
 
   /api/time:
     get:
@@ -263,6 +267,9 @@ components:
     RetryAfter: {required: true, schema: {type: integer, minimum: 1}, description: Seconds.}
 
   responses:
+    Page:
+      description: A page for a person to read.
+      content: {text/html: {schema: {type: string}}}
     Entry:
       description: The entry.
       content: {application/json: {schema: {$ref: '#/components/schemas/Entry'}}}
@@ -532,6 +539,16 @@ components:
           - string
           - 'null'
         item:
+          type:
+          - string
+          - 'null'
+        keep_wish:
+          description: If true, the wish is ignored where the entry has one, which another device may have made.
+          type:
+          - boolean
+          - 'null'
+        language:
+          description: The buyer's language tag, for mail. If it is left out, `Accept-Language` says.
           type:
           - string
           - 'null'
@@ -1096,6 +1113,11 @@ components:
           type: boolean
         currency:
           type: string
+        decimals:
+          description: How many decimal places the currency's major unit has.
+          format: uint32
+          minimum: 0
+          type: integer
         ends_at:
           format: date-time
           pattern: Z$
@@ -1123,6 +1145,11 @@ components:
           format: uint32
           minimum: 0
           type: integer
+        notice:
+          description: What the shop has to tell everybody just now.
+          type:
+          - string
+          - 'null'
         pay_within_seconds:
           description: How long a new order has to be paid.
           format: int64
@@ -1138,9 +1165,16 @@ components:
             sale, do not lag. A draw is `upcoming` until it has been drawn.
         title:
           type: string
+        translations:
+          additionalProperties:
+            $ref: '#/components/schemas/TranslatedText'
+          description: By language tag.
+          type: object
       required:
       - id
       - title
+      - notice
+      - translations
       - state
       - admission
       - identity
@@ -1149,10 +1183,32 @@ components:
       - starts_at
       - ends_at
       - currency
+      - decimals
       - max_per_buyer
       - pay_within_seconds
       - items
       - line
+      type: object
+    TranslatedText:
+      description: Whatever it lacks is shown as the sale has it.
+      properties:
+        items:
+          additionalProperties:
+            type: string
+          description: Names, by the item's id.
+          type: object
+        notice:
+          type:
+          - string
+          - 'null'
+        title:
+          type:
+          - string
+          - 'null'
+      required:
+      - title
+      - notice
+      - items
       type: object
     Turn:
       properties:

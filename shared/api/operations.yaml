@@ -9,29 +9,33 @@ info:
   license: {name: MIT OR Apache-2.0, identifier: MIT OR Apache-2.0}
 
 paths:
+  /:
+    get:
+      summary: A page that lists the sales that are open or to come
+      responses:
+        '200': {$ref: '#/components/responses/Page'}
+        '503': {$ref: '#/components/responses/Page'}
+
   /s/{sale}:
     parameters: [{$ref: '#/components/parameters/sale'}]
     get:
       summary: The buyer's page, the same for everyone
+      description: Case, percent-encoding and punctuation after the id make no difference.
       responses:
-        '200': {description: The page., content: {text/html: {schema: {type: string}}}}
-        '404': {$ref: '#/components/responses/NotFound'}
-        '503': {$ref: '#/components/responses/Busy'}
+        '200': {$ref: '#/components/responses/Page'}
+        '404': {$ref: '#/components/responses/Page'}
+        '503': {$ref: '#/components/responses/Page'}
 
   /assets/{version}/{name}:
     parameters:
       - {name: version, in: path, required: true, schema: {type: string}}
       - {name: name, in: path, required: true, schema: {type: string}}
     get:
-      summary: A script, style or icon of the page, which never changes under its URL
+      summary: A script of the page, or its words in one language
       responses:
-        '200':
-          description: The file.
-          content:
-            text/javascript: {schema: {type: string}}
-            text/css: {schema: {type: string}}
-            image/svg+xml: {schema: {type: string}}
+        '200': {description: The file., content: {text/javascript: {schema: {type: string}}}}
         '404': {$ref: '#/components/responses/NotFound'}
+        '503': {$ref: '#/components/responses/Busy'}
 
   /api/time:
     get:
@@ -262,6 +266,9 @@ components:
     RetryAfter: {required: true, schema: {type: integer, minimum: 1}, description: Seconds.}
 
   responses:
+    Page:
+      description: A page for a person to read.
+      content: {text/html: {schema: {type: string}}}
     Entry:
       description: The entry.
       content: {application/json: {schema: {$ref: '#/components/schemas/Entry'}}}

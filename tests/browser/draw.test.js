@@ -52,7 +52,7 @@ test('a buyer enters, closes the page, comes back after the draw, and pays', asy
   await shows(first, 'entered');
   assert.equal(first.url(), sale.page);
   assert.match(await first.innerText('#detail'), /can close this page\. Come back on .*\d.* 1 hour 30 minutes to pay/);
-  assert.deepEqual(ownRequests.map((request) => request.postDataJSON()), [{ item: 'b', quantity: 2 }]);
+  assert.deepEqual(ownRequests.map((request) => request.postDataJSON()), [{ item: 'b', quantity: 2, keep_wish: true, language: 'en-GB' }]);
   const context = first.context();
   await first.close();
 
@@ -63,7 +63,7 @@ test('a buyer enters, closes the page, comes back after the draw, and pays', asy
   assert.match(await page.innerText('#facts'), /Large × 2[^]*4,000\.00/);
   assert.match(await page.innerText('#price'), /2,000\.00/);
   await checkOut(page, 'decline');
-  await shows(page, 'unpaid');
+  await shows(page, 'declined');
   await checkOut(page, 'pay');
   await shows(page, 'paid');
   const order = JSON.parse(await stack.run('orders', 'show', sale.id, phone(), '--json'));
@@ -103,7 +103,6 @@ test('after the end a winner still finds their order, and a loser is told withou
   assert.match(await page.innerText('#notice'), /no order/);
   assert.deepEqual([await fact(page, 'place'), ownRequests], ['2', []]);
 
-  assert.equal((await page.context().cookies(sale.page)).length, 1);
   await keep(page, sale, { entry: winner });
   await page.goto(sale.page);
   await shows(page, 'unpaid');
@@ -145,6 +144,19 @@ test('no item is chosen for anybody, and a second device shows the wish already 
   await logIn(other);
   await shows(other, 'entered');
   assert.equal(await fact(other, 'wish'), 'Large × 1');
+});
+
+test('in a sale of one item, a second device keeps the quantity unless the buyer confirms another', async (t) => {
+  const sale = await upcoming({ most: 3 });
+  await sale.enter(phone(), { item: 'a', quantity: 2 });
+  const [untouched, picked] = [await visit(t, browser, sale), await visit(t, browser, sale)];
+  await logIn(untouched);
+  await shows(untouched, 'entered');
+  assert.equal(await fact(untouched, 'wish'), 'A × 2');
+  await picked.selectOption('#quantity', '3');
+  await logIn(picked);
+  await shows(picked, 'changing');
+  assert.equal((await sale.enter(phone())).wish.quantity, 2);
 });
 
 test('a wish can be changed, withdrawn and made again', async (t) => {
@@ -214,7 +226,7 @@ test('a browser that entered under the previous release sends the wish that it k
   assert.deepEqual([wish, in_draw], [{ item: 'b', quantity: 2 }, true]);
 });
 
-test('an edited price, a lowered limit and a removed item are each shown', async (t) => {
+test('an edited price or name, a lowered limit and a removed item are each shown', async (t) => {
   const sale = await upcoming({ bottom: SECOND_ITEM });
   const page = await visit(t, browser, sale);
   await page.getByLabel('Large').check();
@@ -224,10 +236,11 @@ test('an edited price, a lowered limit and a removed item are each shown', async
   await logIn(page);
   await shows(page, 'entered');
   assert.equal(await fact(page, 'wish'), 'Large × 1');
+  assert.match(await page.innerText('#notice'), /lowered since you chose, to 1 unit/);
 
-  await sale.edit({ bottom: SECOND_ITEM.replace('2000', '2500') });
+  await sale.edit({ bottom: SECOND_ITEM.replace('2000', '2500').replace('Large', 'Medium') });
   await until('the new price', async () => (await showsOnReturn(page, 'entered'), /2,500/.test(await page.innerText('#price'))));
-  assert.match(await page.innerText('#notice'), /price has changed/);
+  assert.match(await page.innerText('#notice'), /price has changed.*2,000\.00 to .*2,500\.00[^]*“Large” to “Medium”/);
 
   await sale.edit({ bottom: '' });
   await showsOnReturn(page, 'itemGone');

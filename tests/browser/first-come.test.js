@@ -43,7 +43,7 @@ test('a price that changed behind the status is refused, shown, and ordered only
   await shows(page, 'termsChanged');
   assert.match(await page.innerText('#price'), /1,600\.00/);
   assert.equal((await sale.units()).left, 5);
-  await press(page, 'Accept this price');
+  await press(page, 'Accept and order');
   await shows(page, 'unpaid');
 });
 
@@ -53,6 +53,7 @@ test('a double click orders once, and a click disables the button', async (t) =>
   const orders = requests(page, ORDER_URL);
   // Sent straight here by the shop, a buyer has chosen nothing yet.
   await page.goto(`${sale.page}#token=${await stack.token(phone())}`);
+  await press(page, 'that is me');
   await shows(page, 'choosing');
   assert.equal(orders.length, 0);
   await page.dblclick('#primary');

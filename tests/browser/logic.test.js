@@ -1,6 +1,7 @@
 // The page's arithmetic, which needs no browser.
 
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { checkDraw } from '../../functions/storefront/assets/check.js';
 import { estimatePlace } from '../../functions/storefront/assets/draw.js';
@@ -8,7 +9,7 @@ import { Language } from '../../functions/storefront/assets/language.js';
 import { backOff, LONGEST_BACK_OFF_AT_DOOR, statusDue } from '../../functions/storefront/assets/pacing.js';
 import { NOTHING_KNOWN } from '../../functions/storefront/assets/store.js';
 import { words as english } from '../../functions/storefront/assets/words-en.js';
-import { words as chinese } from '../../functions/storefront/assets/words-zh.js';
+import { inWorkspace } from './stack.js';
 import { draw, entry, fromNow, order, ROUND_TIME, sha256, status } from './staged.js';
 
 async function failures({ record, texts }, own) {
@@ -56,14 +57,15 @@ test('the status is read as often as the forecast assumes', () => {
     return Math.round((statusDue({ ...NOTHING_KNOWN, status, now, ...known }, status, now, luck) - now) / 1000);
   };
   const undrawn = (entered, start) => status('upcoming', { starts_at: fromNow(start), line: { entered } });
-  assert.deepEqual([10, 100_000, 3_000_000].map((entered) => seconds(undrawn(entered, -1))), [1, 20, 60]);
-  assert.equal(seconds(undrawn(100_000, 3000)), 60);
+  assert.deepEqual([10, 100_000, 3_000_000].map((entered) => seconds(undrawn(entered, -1))), [1, 20, 57]);
+  assert.equal(seconds(undrawn(100_000, 3000)), 57);
   assert.deepEqual([0, 1].map((luck) => seconds(undrawn(100_000, 10), {}, luck)), [10, 30]);
 
   const held = status('all_held', { item: { left: 0, admitted: 1000 } });
   const at = (place) => ({ entry: entry({}, { in_draw: false, place }) });
-  assert.deepEqual([1000, 1100, 1500, 150_000].map((place) => seconds(held, at(place))), [2, 2, 10, 60]);
-  assert.deepEqual([seconds(held), seconds(held, { order: order('paid') }), seconds(status('ended'))], [60, Infinity, Infinity]);
+  assert.deepEqual([1000, 1100, 1500, 150_000].map((place) => seconds(held, at(place))), [2, 2, 10, 57]);
+  assert.deepEqual([seconds(held), seconds(held, { order: order('paid') }), seconds(status('ended'))], [57, 57, 57]);
+  assert.equal(seconds(held, { order: order('unpaid') }), 3);
 });
 
 test('an entry is retried with jitter, and never more than five seconds apart', () => {
@@ -71,14 +73,20 @@ test('an entry is retried with jitter, and never more than five seconds apart', 
   assert.deepEqual([waits(0), waits(1)], [[1000, 2000, 4000, 5000, 5000], [500, 1000, 2000, 2500, 2500]]);
 });
 
-test('both languages use the same values in each text', () => {
-  const values = (words) => [words.views, words.phrases].flatMap(Object.entries).map(([key, text]) => [key, String(text).match(/\{\w+\}/g)?.sort()]);
-  assert.deepEqual(values(chinese), values(english));
+test('every language has every text, with the same values in it', async () => {
+  const valuesIn = (text) => [...new Set(JSON.stringify(text).match(/\{\w+\}/g))].sort();
+  const values = (words) => [words.views, words.phrases].flatMap(Object.entries).map(([key, text]) => [key, valuesIn(text)]);
+  const folder = inWorkspace('functions/storefront/assets');
+  const files = readdirSync(folder).filter((name) => name.startsWith('words-'));
+  assert.equal(files.length, 9);
+  for (const file of files) assert.deepEqual(values((await import(`${folder}/${file}`)).words), values(english), file);
 });
 
-test('durations, countdowns and money are written in full', () => {
-  const language = new Language('en-GB', english, { currency: 'KWD', decimals: 3 });
+test('durations, countdowns, plurals and money are written in full', () => {
+  const language = new Language('en-GB', english);
   assert.deepEqual([1, 5400, 86_401].map((seconds) => language.duration(seconds)), ['1 second', '1 hour 30 minutes', '1 day 1 second']);
   assert.deepEqual([-5, 59_001, 3_600_000, 172_805_000].map((ms) => language.countdown(ms)), ['00:00', '01:00', '01:00:00', '2 days 00:00:05']);
-  assert.deepEqual([language.money(1250), language.money(1250, 'USD')], ['KWD\u00a01.250', 'USD']);
+  assert.deepEqual([1, 2].map((count) => language.say('limitLowered', { count }).match(/\d units?/)[0]), ['1 unit', '2 units']);
+  const units = [{ currency: 'KWD', decimals: 3 }, { currency: 'jpy' }, { currency: 'points' }];
+  assert.deepEqual(units.map((unit) => language.money(1250, unit)), ['KWD\u00a01.250', 'JP¥1,250', '1250 points']);
 });

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { fact, logIn, newPage, press, requests, setHidden, shows, showsOnReturn, skip, startBrowser, visit } from './browser.js';
-import { phone, startStack, until } from './stack.js';
+import { startStack, until } from './stack.js';
 
 let stack, browser;
 before(async () => ([stack, browser] = await Promise.all([startStack(), startBrowser()])));
@@ -16,11 +16,11 @@ const race = (options) => stack.sale({ admission: 'first_come', ...options });
 test('a keyboard alone is enough', async (t) => {
   const page = await visit(t, browser, await upcoming());
   await shows(page, 'drawOpen');
-  for (const key of ['Tab', 'ArrowDown', 'Tab', 'Enter']) await page.keyboard.press(key);
+  for (const key of ['Tab', 'Tab', 'ArrowDown', 'Tab', 'Enter']) await page.keyboard.press(key);
   await page.press('#phone', 'Enter');
   await shows(page, 'entered');
   assert.equal(await fact(page, 'wish'), 'A × 2');
-  for (const key of ['Tab', 'Enter', 'Tab', 'ArrowUp', 'Tab', 'Enter']) await page.keyboard.press(key);
+  for (const key of ['Tab', 'Tab', 'Enter', 'Tab', 'ArrowUp', 'Tab', 'Enter']) await page.keyboard.press(key);
   await shows(page, 'entered');
   assert.equal(await fact(page, 'wish'), 'A × 1');
 });
@@ -77,27 +77,20 @@ test('a hidden page asks nothing, and looks at once on return', async (t) => {
   await Promise.all([page.waitForResponse(sale.api), setHidden(page, false)]);
 });
 
-test("a link with somebody else's token, or a bad one, takes nobody's place", async (t) => {
-  const sale = await race();
-  const page = await visit(t, browser, sale);
-  await logIn(page);
-  await shows(page, 'unpaid');
-  const entries = requests(page, /entry$/);
-  for (const token of ['bad', await stack.token(phone(1))]) {
-    await page.goto('about:blank');
-    await page.goto(`${sale.page}#token=${token}`);
-    await shows(page, 'unpaid');
-  }
-  assert.equal(entries.length, 0);
-});
-
 test('a login that fails or is refused says so, and the next try keeps the choice', async (t) => {
   const sale = await upcoming();
   const page = await newPage(t, browser);
-  for (const answer of ['token=bad', 'token=%E4%B8%8D', 'error=access_denied']) {
+  for (const [answer, view] of [['token=bad', 'loginFailed'], ['token=%E4%B8%8D', 'loginFailed'], ['error=access_denied', 'loginStopped']]) {
     await page.goto('about:blank');
     await page.goto(`${sale.page}#${answer}`);
-    await shows(page, 'loginFailed');
+    await shows(page, view);
+  }
+  for (const [claims, cause] of [[{ exp: 1 }, /had expired/], [{ aud: 'another' }, /not accepted[^]*aud is not/]]) {
+    await press(page, 'Log in');
+    await page.fill('#claims', JSON.stringify(claims));
+    await press(page, 'Log in');
+    await page.getByText('You are not entered').waitFor();
+    assert.match(await page.innerText('#panel'), cause);
   }
   await page.reload();
   await page.selectOption('#quantity', '2');
@@ -123,11 +116,12 @@ test('it enters though storage is full', async (t) => {
   await page.addInitScript(() => (Storage.prototype.setItem = () => { throw new Error('full'); }));
   await page.goto((await upcoming()).page);
   await logIn(page);
+  await press(page, 'that is me');
   await press(page, 'Enter the draw');
   await shows(page, 'entered');
 });
 
-test('once a visitor has seen the end it asks for the status no more, and logging in tells of an order', async (t) => {
+test('after the end, logging in finds an order or says that there is none', async (t) => {
   const sale = await race();
   const buyer = await visit(t, browser, sale);
   await logIn(buyer);
@@ -136,13 +130,8 @@ test('once a visitor has seen the end it asks for the status no more, and loggin
 
   const page = await visit(t, browser, sale);
   await showsOnReturn(page, 'ended');
-  const polls = requests(page, /\/api\//);
-  await page.reload();
-  await shows(page, 'ended');
-  assert.deepEqual(polls, []);
   await logIn(page, 1);
   await page.getByText('You have no order').waitFor();
-  await page.reload();
   await logIn(page);
   await shows(page, 'unpaid');
 });
@@ -160,26 +149,38 @@ test('hostile text is shown as text', async (t) => {
   const page = await visit(t, browser, sale, { bypassCSP: true });
   await logIn(page);
   await shows(page, 'unpaid');
-  for (const place of ['h1', '#details + p', 'blockquote', 'figcaption', '.order dd']) {
+  for (const place of ['h1', '#description', 'blockquote', 'figcaption', '.order dd']) {
     assert.ok((await page.innerText(place)).includes(hostile), place);
   }
-  assert.equal(await page.locator('main :is(script, img, a)').count(), 0);
+  assert.equal(await page.locator('main :is(script, img, #description a)').count(), 0);
   assert.equal(await page.evaluate(() => window.ran), undefined);
 });
 
-test('the page and its assets are at most 30 KB compressed, with only one language', async (t) => {
-  const sale = await upcoming();
-  for (const locale of ['en-GB', 'zh-CN']) {
+test('a first visit is three requests and at most 30 KB compressed, in any language', async (t) => {
+  const sale = await upcoming({ bottom: '[translations.ja]\ndescription = "抽選販売"' });
+  for (const locale of ['en-GB', 'zh-CN', 'zh-TW', 'ja-JP', 'ko-KR', 'de-AT', 'fr-FR', 'es-MX', 'pt-BR']) {
     const page = await newPage(t, browser, { locale });
-    const loaded = requests(page, /\/(s|assets)\//);
+    const loaded = requests(page, /^http:(?!.*\/api\/)/);
     await page.goto(sale.page);
     await shows(page, 'drawOpen');
-    // A headless browser does not ask for the icon.
-    const urls = [...new Set([...loaded.map((request) => request.url()), await page.$eval('[rel=icon]', (icon) => icon.href)])];
-    const sizes = await Promise.all(urls.map(async (url) => gzipSync(await (await fetch(url)).text()).length));
-    const total = sizes.reduce((sum, size) => sum + size);
-    t.diagnostic(`${locale}: ${total} bytes in ${sizes.length} files`);
-    assert.equal(sizes.length, 5);
-    assert.ok(total <= 30_000);
+    assert.equal(await page.getAttribute('html', 'lang'), locale);
+    assert.equal((await page.innerText('#headline')) === 'The draw is open', locale === 'en-GB');
+    const texts = await Promise.all(loaded.map(async (request) => (await fetch(request.url())).text()));
+    const total = texts.reduce((sum, text) => sum + gzipSync(text).length, 0);
+    t.diagnostic(`${locale}: ${total} bytes`);
+    assert.deepEqual([texts.length, total <= 30_000, texts.join().includes('抽選販売')], [3, true, locale === 'ja-JP']);
+    await page.close();
   }
+});
+
+test('the network coming back cuts a back-off short', async (t) => {
+  const page = await visit(t, browser, await upcoming());
+  await page.route('**/entry', (route) => route.abort());
+  await page.clock.install();
+  await logIn(page);
+  await page.getByText('has not got through').waitFor();
+  await page.clock.pauseAt(await page.evaluate(() => Date.now() + 100));
+  await page.unroute('**/entry');
+  await page.evaluate(() => dispatchEvent(new Event('online')));
+  await shows(page, 'entered');
 });

@@ -10,6 +10,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { Webhook } from 'standardwebhooks';
 
 export const inWorkspace = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 export const binary = join(process.env.CARGO_TARGET_DIR ?? inWorkspace('target'), 'debug/flashsale');
@@ -50,6 +51,13 @@ export async function startStack(settings = {}, command = [binary, 'dev', '--por
     run,
     token,
     log: () => log,
+    /** Reports a payment or a refund, as the shop would. */
+    async callback(type, data) {
+      const [body, id, now] = [JSON.stringify({ type, data }), 'message', new Date()];
+      const signature = new Webhook(environment.FLASHSALE_PAYMENT_SECRET).sign(id, now, body);
+      const headers = { 'webhook-id': id, 'webhook-timestamp': Math.floor(now / 1000), 'webhook-signature': signature };
+      assert.equal((await fetch(`${outputs.Url}/api/payments`, { method: 'POST', headers, body })).status, 200);
+    },
     async stop() {
       dev.kill();
       await once(dev, 'exit');
@@ -86,14 +94,14 @@ export async function startStack(settings = {}, command = [binary, 'dev', '--por
 }
 
 /** A sale of one item, `a`. `top` and `bottom` are further lines of its file. */
-function saleFile({ id, startsAt, admission = 'draw', stock = 5, price = 1499, most = 2, title = 'A sale', name = 'A', top = '', bottom = '' }) {
+function saleFile({ id, startsAt, admission = 'draw', stock = 5, price = 1499, most = 2, currency = 'CNY', title = 'A sale', name = 'A', top = '', bottom = '' }) {
   return `
     id = "${id}"
     title = ${JSON.stringify(title)}
     starts_at = ${new Date(startsAt).toISOString()}
     ends_at = ${new Date(startsAt + 3600_000).toISOString()}
     admission = "${admission}"
-    currency = "CNY"
+    currency = "${currency}"
     max_per_buyer = ${most}
     ${top}
     [[items]]

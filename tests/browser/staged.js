@@ -51,7 +51,7 @@ export function status(state, { item = {}, line = {}, admission = 'draw', ...res
   };
   return {
     state, admission, starts_at: fromNow(upcoming ? 272 : -10), ends_at: fromNow(3600), currency: 'CNY',
-    max_per_buyer: 2, pay_within_seconds: 900,
+    title: '飞天茅台 53度 Moutai', notice: null, translations: {}, identity: 'phone', decimals: 2, max_per_buyer: 2, pay_within_seconds: 900,
     items: [{ ...common, id: 'a', name: '500 ml', ...item }, { ...common, id: 'b', name: '200 ml', price: 59_900 }],
     line: {
       entered: 300_412, drawn: upcoming ? null : 300_000, digest: null,
@@ -61,16 +61,23 @@ export function status(state, { item = {}, line = {}, admission = 'draw', ...res
   };
 }
 
+const encoded = (claims) => Buffer.from(JSON.stringify(claims)).toString('base64url');
+
+/** A login's token, which no server would take. */
+export const token = (claims = {}) => `e30.${encoded({ sub: 'v', phone_number: '+8613800131234', ...claims })}.signature`;
+
 /** The entry of somebody in a draw's `line`, as it was answered before the draw. */
 export const entry = ({ id = sha256('anybody').slice(0, 32), chances = 1 } = {}, rest = {}) => ({
-  ticket: 'ticket', entry_id: id, chances, wish: { item: 'a', quantity: 2 }, state: 'entered', place: null,
+  ticket: `${encoded({ contact: { sub: 'u', phone: '+8613800138000' } })}.tag`, entry_id: id, chances, wish: { item: 'a', quantity: 2 }, state: 'entered', place: null,
   in_draw: true, arrived_at: null, ...rest,
 });
 
 export const order = (state, rest = {}) => ({
   id: 'moutai-0801_9d9db3107256bac04bcf65a2', item: 'a', quantity: 2, amount: 299_800, currency: 'CNY', state,
-  pay_by: fromNow(842), refunds_due: [], ...rest,
+  pay_by: fromNow(842), declined_at: null, refunds_due: [], partial_refunds: [], ...rest,
 });
+
+export const refund = (rest = {}) => ({ payment_id: 'p', amount: 299_800, currency: 'CNY', reason: 'too_late', refunded_at: null, ...rest });
 
 /**
  * Answers the page's requests about the sale from a scene, and gives the function that loads the
@@ -87,8 +94,7 @@ export async function stage(page, sale) {
   });
   return async (next) => {
     await keep(page, sale, next.kept ?? {});
-    await page.context().clearCookies();
     scene = next;
-    await page.goto(sale.page);
+    await page.goto(sale.page + (next.hash ?? ''));
   };
 }

@@ -6,7 +6,7 @@ import axe from 'axe-core';
 import { words } from '../../functions/storefront/assets/words-en.js';
 import { newPage, shows, startBrowser } from './browser.js';
 import { inWorkspace, startStack } from './stack.js';
-import { draw, entry, fromNow, order, stage, status } from './staged.js';
+import { draw, entry, fromNow, order, refund, stage, status, token } from './staged.js';
 
 const { record, texts, line } = draw({ count: 3000, perPart: 1000 });
 const NO_ORDER = { code: 'no_order' };
@@ -19,7 +19,8 @@ const ordered = (order, state = 'open') => ({ status: status(state), order, kept
 
 const scenes = {
   loading: () => ({}),
-  outdated: () => ({ status: status('upcoming', { currency: 'JPY' }) }),
+  outdated: () => ({ ...scenes.challenge(), withoutWidget: true }),
+  offered: () => ({ status: status('upcoming'), hash: `#token=${token()}` }),
   drawOpen: () => ({ status: status('upcoming') }),
   drawClosed: () => ({ status: status('open') }),
   raceSoon: () => ({ status: race('upcoming') }),
@@ -28,14 +29,16 @@ const scenes = {
   paused: () => drawn(status('paused')),
   soldOut: () => drawn(status('sold_out', { item: { left: 0, sold_out: true } })),
   ended: () => ({ status: status('ended') }),
-  unverified: () => ({ status: status('upcoming'), kept: { token: 't' }, entry: { code: 'phone_not_verified' } }),
-  emailUnverified: () => ({ status: status('upcoming'), kept: { token: 't' }, entry: { code: 'email_not_verified' } }),
-  notEligible: () => ({ status: status('upcoming'), kept: { token: 't' }, entry: { code: 'not_eligible' } }),
+  unverified: () => ({ status: status('upcoming'), kept: { token: token() }, entry: { code: 'phone_not_verified' } }),
+  emailUnverified: () => ({ status: status('upcoming'), kept: { token: token() }, entry: { code: 'email_not_verified' } }),
+  notEligible: () => ({ status: status('upcoming'), kept: { token: token() }, entry: { code: 'not_eligible' } }),
   excluded: () => beforeDraw({ state: 'excluded', in_draw: false }),
   entriesSoon: () => ({ status: status('upcoming', { entries_open_at: fromNow(120) }) }),
-  challenge: () => ({ status: status('upcoming', { challenge: true }), kept: { token: 't' }, entry: { code: 'challenge_failed' } }),
-  loginFailed: () => ({ status: status('upcoming'), kept: { token: 't' }, entry: { code: 'unauthenticated' } }),
-  entering: () => ({ status: status('upcoming'), kept: { token: 't' } }),
+  challenge: () => ({ status: status('upcoming', { challenge: true }), kept: { token: token() }, entry: { code: 'challenge_failed' } }),
+  loginFailed: () => ({ status: status('upcoming'), kept: { token: token() }, entry: { code: 'unauthenticated', detail: 'The token has no aud.' } }),
+  loginExpired: () => ({ ...scenes.loginFailed(), kept: { token: token({ exp: 1 }) } }),
+  loginStopped: () => ({ status: status('upcoming'), hash: '#error=access_denied' }),
+  entering: () => ({ status: status('upcoming'), kept: { token: token() } }),
   choosing: () => beforeDraw({ wish: null }),
   itemGone: () => beforeDraw({ wish: { item: 'gone', quantity: 1 } }),
   withdrawn: () => beforeDraw({ state: 'withdrawn' }),
@@ -51,20 +54,38 @@ const scenes = {
   ordering: () => inRace(race('open')),
   watching: () => inRace(race('all_held', { left: 0 })),
   fewer: () => inRace(race('open', { left: 1 })),
-  termsChanged: () => inRace(race('open'), { agreed: { item: 'a', price: 100, currency: 'CNY' } }),
+  termsChanged: () => inRace(race('open'), { agreed: { item: 'a', price: 100, currency: 'CNY', decimals: 2, name: '50 ml' } }),
   pending: () => ordered(order('pending', { pay_by: null })),
   unpaid: () => ordered(order('unpaid')),
+  declined: () => ordered(order('unpaid', { declined_at: fromNow(-5) })),
+  confirming: () => ({ ...scenes.unpaid(), hash: '#checkout=done' }),
   orderPaused: () => ordered(order('unpaid'), 'paused'),
   cancelling: () => ({ ...ordered(order('unpaid')), act: cancelInVain }),
   overdue: () => ordered(order('unpaid', { pay_by: fromNow(-5) })),
   paid: () => ordered(order('paid')),
   expired: () => ordered(order('expired')),
   cancelled: () => ordered(order('cancelled')),
-  refund: () => ordered(order('expired', { refunds_due: [{ amount: 299_800, currency: 'CNY' }] })),
+  refund: () => ordered(order('expired', { refunds_due: [refund()] })),
+  refunded: () => ordered(order('cancelled', { refunds_due: [refund({ reason: 'cancelled', refunded_at: fromNow(-60) })] })),
 };
 
-/** "How this draw works" lies below whichever view is shown. */
-const explanations = {
+const twelve = (sale, item) => ({ ...sale, items: Array.from({ length: 12 }, (_, n) => ({ ...sale.items[0], id: `s${n}`, ...item(n) })) });
+
+/** What can go with any view. */
+const extras = {
+  sizes: () => ({ view: 'drawOpen', status: twelve(status('upcoming'), (n) => ({ name: `${38 + n / 2}` })), act: (page) => page.getByLabel('40.5').check() }),
+  'sizes-priced': () => ({
+    view: 'raceOpen',
+    status: twelve(race('open'), (n) => ({ name: `EU ${38 + n}`, price: 99_900 + 5000 * n, sold_out: n % 5 === 2 })),
+  }),
+  'long-names': () => ({
+    view: 'drawOpen',
+    status: status('upcoming', {
+      title: 'Jubiläumsabfüllung Donaudampfschifffahrtsgesellschaftskapitänsreserve',
+      notice: 'The checkout is slow tonight. 今晚支付较慢。',
+      item: { name: 'Jahrgangsabfüllung in der nummerierten Geschenkverpackung aus Eichenholz, 500 ml' },
+    }),
+  }),
   'explained-before': () => ({
     ...beforeDraw(),
     view: 'entered',
@@ -97,53 +118,66 @@ async function check(page) {
   await page.waitForSelector('#results li');
 }
 
-const [narrow, phone, desktop] = [{ width: 320, height: 568 }, { width: 390, height: 844 }, { width: 1200, height: 860 }];
+const [narrow, desktop] = [{ width: 320, height: 568 }, { width: 1280, height: 860 }];
+const [YELLOW, NAVY] = ['#ffd400', '#0a1f5c'];
 const devices = {
-  'zh-narrow': { locale: 'zh-CN', viewport: narrow, colorScheme: 'light' },
-  'en-desktop': { locale: 'en-GB', viewport: desktop, colorScheme: 'dark' },
+  'de-narrow-dark-navy': { locale: 'de-DE', viewport: narrow, colorScheme: 'dark', brand: NAVY },
+  'zh-desktop-light-yellow': { locale: 'zh-CN', viewport: desktop, colorScheme: 'light', brand: YELLOW },
   ...(process.env.SCREENSHOTS && {
-    'en-phone': { locale: 'en-GB', viewport: phone, colorScheme: 'light' },
-    'zh-phone': { locale: 'zh-CN', viewport: phone, colorScheme: 'dark' },
+    'zh-narrow-light-navy': { locale: 'zh-CN', viewport: narrow, colorScheme: 'light', brand: NAVY },
+    'de-desktop-dark-yellow': { locale: 'de-DE', viewport: desktop, colorScheme: 'dark', brand: YELLOW },
+    'en-phone': { locale: 'en-GB', viewport: { width: 390, height: 844 }, colorScheme: 'light', brand: '#c8102e' },
   }),
 };
 
-let stack, browser, sale;
-before(async () => {
-  [stack, browser] = await Promise.all([startStack(), startBrowser()]);
-  sale = await stack.sale({
-    opensIn: 3000,
-    title: '飞天茅台 53度 Moutai',
-    name: '500 ml',
-    top: 'description = "**酱香型白酒**，每人限购两瓶。\\n\\n- Sealed at the distillery\\n- Ships within three days"',
-    bottom: `image = "https://shop.example/bottle.svg"
-      [[items]]\nid = "b"\nname = "200 ml"\nprice = 599\nstock = 1000
-      [[reviews]]\nauthor = "示例 Sample"\ntext = "包装完好。Well packed."
-      [eligibility]\nchallenge = true`,
-  });
-});
+let stack, browser;
+before(async () => ([stack, browser] = await Promise.all([startStack(), startBrowser()])));
 after(() => Promise.all([stack.stop(), browser.close()]));
+
+const TABLE = '| Volume | Strength | Distilled | Bottled | Packaging | Delivery |\\n|-|-|-|-|-|-|\\n| 500 ml | 53% | September 2021 | January 2027 | Presentation box | Three days |';
+
+const brandedSale = (color, challenge) => stack.sale({
+  opensIn: 3000,
+  top: `description = "**酱香型白酒**，每人限购两瓶。\\n\\n- Sealed at the distillery\\n- Ships within three days\\n\\n${TABLE}"`,
+  bottom: `image = "https://shop.example/bottle.svg"
+    [[reviews]]\nauthor = "示例 Sample"\ntext = "包装完好。Well packed."
+    [eligibility]\nchallenge = ${challenge}
+    [page]\ncolor = "${color}"\nlogo = "https://shop.example/logo.svg"
+    ${['shop', 'terms', 'privacy', 'imprint', 'support'].map((name) => `${name}_url = "https://shop.example/${name}"`).join('\n')}`,
+});
+
+async function inspect(page, device, name) {
+  assert.equal(/\p{Script=Han}/u.test(await page.locator('#headline, .trouble h1, .listing h1').innerText()), device.startsWith('zh'), name);
+  assert.doesNotMatch(await page.innerText('main'), /undefined|null|NaN|Invalid|[{}]/, name);
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), name);
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
+  assert.deepEqual(violations.map(({ id, nodes }) => [name, id, nodes[0].html]), []);
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${device}-${name}.png`, fullPage: true });
+}
 
 test('there is a scene for every view', () => {
   assert.deepEqual(Object.keys(scenes), Object.keys(words.views));
 });
 
-for (const [device, options] of Object.entries(devices)) {
+for (const [device, { brand, ...options }] of Object.entries(devices)) {
   test(`every view is accessible and fits: ${device}`, async (t) => {
     const page = await newPage(t, browser, options);
-    await page.route('**/bottle.svg', (route) => route.fulfill({ path: inWorkspace('tests/fixtures/bottle.svg') }));
-    const load = await stage(page, sale);
-    for (const [name, makeScene] of Object.entries({ ...scenes, ...explanations })) {
+    for (const name of ['bottle.svg', 'logo.svg']) {
+      await page.route(`**/${name}`, (route) => route.fulfill({ path: inWorkspace(`tests/fixtures/${name}`) }));
+    }
+    const [load, loadWithoutWidget] = [await stage(page, await brandedSale(brand, true)), await stage(page, await brandedSale(brand, false))];
+    for (const [name, makeScene] of Object.entries({ ...scenes, ...extras })) {
       const scene = makeScene();
-      await load(scene);
+      await (scene.withoutWidget ? loadWithoutWidget : load)(scene);
       await scene.act?.(page, scene);
       await shows(page, scene.view ?? name);
-      assert.equal(/\p{Script=Han}/u.test(await page.innerText('#headline')), device.startsWith('zh'), name);
-      assert.doesNotMatch(await page.innerText('main'), /undefined|null|NaN|Invalid|[{}]/, name);
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), name);
-      await page.evaluate(axe.source);
-      const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
-      assert.deepEqual(violations.map(({ id, nodes }) => [name, id, nodes[0].html]), []);
-      if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${device}-${name}.png`, fullPage: true });
+      await inspect(page, device, name);
+    }
+    for (const [name, path] of [['listing', '/'], ['unknown', '/s/unknown']]) {
+      await page.goto(stack.url + path);
+      await page.waitForSelector('#language');
+      await inspect(page, device, name);
     }
   });
 }

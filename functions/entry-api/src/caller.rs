@@ -16,6 +16,8 @@ pub struct Caller {
     /// Those of the shop's token, if that is what they show.
     pub claims: Option<Claims>,
     pub change: Option<WishChange>,
+    /// The change is meant only for an entry that has no wish.
+    pub keeps_wish: bool,
     /// The answer to a challenge.
     pub challenge: Option<String>,
     pub address: Address,
@@ -48,6 +50,7 @@ impl EntryApi {
             contact,
             claims,
             change,
+            keeps_wish: method == Method::POST && body.keep_wish == Some(true),
             challenge: body.challenge,
             address: self.proxy.address(request),
         })

@@ -137,7 +137,8 @@ fn as_asked(
     buyer: &Buyer,
     arrival: Arrival,
 ) -> Entry {
-    if let Some(change) = &caller.change {
+    let keeps_wish = caller.keeps_wish && entry.active_wish().is_some();
+    if let Some(change) = caller.change.as_ref().filter(|_| !keeps_wish) {
         entry = entry.changed(change, arrival);
     }
     // The entry belongs to whichever account last logged in with its phone or address.

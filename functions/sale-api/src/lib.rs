@@ -9,10 +9,11 @@ use runtime::{
     Clock, Environment, Function, HttpFunction, Problem, SettingError,
     http::{Reply, Request, cache_control},
 };
-use sales::{Sales, sale_id};
+use sales::{Pages, Sales, sale_id};
 
 pub struct SaleApi {
     sales: Sales,
+    pages: Pages,
     draws: DrawDocuments,
     clock: Clock,
 }
@@ -22,6 +23,7 @@ impl Function for SaleApi {
         let (store, clock) = (environment.store()?, environment.clock.clone());
         Ok(Self {
             sales: Sales::new(store.clone(), clock.clone()),
+            pages: Pages::new(store.clone()),
             draws: DrawDocuments::new(store, clock.clone()),
             clock,
         })
@@ -41,7 +43,8 @@ impl HttpFunction for SaleApi {
         let live = self.sales.live(&sale_id(sale)?).await?;
         match document {
             [] => {
-                let status = Status::new(&live.sale, &live.snapshot, self.clock.now());
+                let page = self.pages.of(&live.sale).await?;
+                let status = Status::new(&live.sale, &page, &live.snapshot, self.clock.now());
                 Ok(Reply::ok(&status).cached(cache_control::ONE_SECOND))
             }
             ["draw"] => self.draws.record(&live).await,

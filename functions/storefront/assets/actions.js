@@ -3,9 +3,12 @@
 import { Refused, Unanswered } from './api.js';
 import { checkDraw } from './check.js';
 import { SECOND } from './pacing.js';
-import { choiceOf, findItem, placeIsAtStake, wishedItem } from './standing.js';
+import { agreeTo, choiceOf, findItem, placeIsAtStake, wishedItem } from './standing.js';
+import { NO_BUYER } from './store.js';
 
 /** @import {Api} from './api.js' */
+/** @import {Entry} from 'openapi' */
+/** @import {Buyer} from './buyer.js' */
 /** @import {Language} from './language.js' */
 /** @import {Action} from './scene.js' */
 /** @import {Choice, Store} from './store.js' */
@@ -14,10 +17,10 @@ import { choiceOf, findItem, placeIsAtStake, wishedItem } from './standing.js';
 const LEAVING_TAKES = 3 * SECOND;
 
 /**
- * @param {{api: Api, store: Store, language: Language, loginUrl: string}} page
- * @returns {Record<Action | 'check', () => void> & {pick: (part: Partial<Choice>) => void}}
+ * @param {{api: Api, store: Store, buyer: Buyer, language: () => Language, loginUrl: string, url: string}} page
+ * @returns {Record<Action | 'check' | 'logOut', () => void> & {pick: (part: Partial<Choice>) => void}}
  */
-export function createActions({ api, store, language, loginUrl }) {
+export function createActions({ api, store, buyer, language, loginUrl, url: pageUrl }) {
   /** @param {Partial<Choice>} [part] */
   function choice(part) {
     const { state } = store;
@@ -32,14 +35,14 @@ export function createActions({ api, store, language, loginUrl }) {
     if (!item || !state.status) return;
     store.update({
       // Somebody who has yet to log in has been told nothing of a place that they may hold.
-      wish: { item: item.id, quantity, warned: Boolean(state.entry) && placeIsAtStake(state) },
-      agreed: { item: item.id, price: item.price, currency: state.status.currency },
+      wish: { item: item.id, quantity, warned: Boolean(state.entry) && placeIsAtStake(state), picked: Boolean(state.draft) },
+      agreed: agreeTo(state.status, item, quantity),
       draft: null,
       refusal: state.entry ? null : state.refusal,
     });
   }
 
-  /** @param {string | URL} url */
+  /** @param {URL} url */
   function leave(url) {
     store.update({ leaving: true });
     setTimeout(() => store.update({ leaving: false }), LEAVING_TAKES);
@@ -47,14 +50,38 @@ export function createActions({ api, store, language, loginUrl }) {
   }
 
   function leaveToLogIn() {
-    const url = new URL(loginUrl);
-    url.searchParams.set('return_to', location.origin + location.pathname);
+    const login = store.state.login ?? crypto.randomUUID();
+    store.update({ login });
+    const url = new URL(loginUrl, pageUrl);
+    url.searchParams.set('return_to', `${pageUrl}?login=${login}`);
+    // Or the login would vouch again, unasked, for whoever has just logged out.
+    if (store.state.loggedOut) url.searchParams.set('prompt', 'login');
+    leave(url);
+  }
+
+  async function pay() {
+    store.update({ leaving: true });
+    const order = await buyer.freshOrder();
+    if (!order?.checkout_url) return store.update({ leaving: false });
+    const url = new URL(order.checkout_url);
+    // The stack's own checkout speaks the page's language. A shop's gets the link as it is.
+    if (url.href.startsWith(`${location.origin}/api/`)) url.searchParams.set('language', language().locale);
+    // Only once the page has really gone can a payment be on its way.
+    onpagehide = () => store.update({ checkout: { declinedAt: order.declined_at } });
     leave(url);
   }
 
   return {
     pick: (part) => store.update({ draft: choice(part) }),
     change: () => store.update({ draft: choice(), refusal: null }),
+    lookAgain: () => buyer.readEntryAgain(),
+    logOut: () => store.logOut(),
+    notMe: () => store.update({ offered: null }),
+    goOn() {
+      const { offered, entry, wish, agreed } = store.state;
+      const credential = offered?.token ? { token: offered.token } : { entry: /** @type {Entry} */ ({ ticket: offered?.ticket }) };
+      store.update({ ...NO_BUYER, ...(!entry && offered?.token && { wish, agreed }), ...credential });
+    },
     keep: () => store.update({ draft: null }),
     confirm: () => wishFor(choice()),
     orderLeft: () => wishFor(choice({ quantity: wishedItem(store.state)?.left })),
@@ -69,11 +96,11 @@ export function createActions({ api, store, language, loginUrl }) {
     },
     withdraw() {
       const question = placeIsAtStake(store.state) ? 'withdrawForGoodQuestion' : 'withdrawQuestion';
-      if (confirm(language.say(question))) store.update({ request: 'withdraw', refusal: null });
+      if (confirm(language().say(question))) store.update({ request: 'withdraw', refusal: null });
     },
-    pay: () => leave(store.state.order?.checkout_url ?? location.href),
+    pay,
     cancel() {
-      if (confirm(language.say('cancelQuestion'))) store.update({ request: 'cancel' });
+      if (confirm(language().say('cancelQuestion'))) store.update({ request: 'cancel' });
     },
     reload: () => location.reload(),
     async check() {

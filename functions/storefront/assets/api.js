@@ -27,10 +27,15 @@ export class Refused extends Error {
 
 export class Api {
   #sale;
+  #isInUse;
 
-  /** @param {string} saleId */
-  constructor(saleId) {
+  /**
+   * @param {string} saleId
+   * @param {(bearer: string) => boolean} isInUse whether a token or a ticket is still the page's
+   */
+  constructor(saleId, isInUse) {
     this.#sale = `/api/sales/${saleId}`;
+    this.#isInUse = isInUse;
   }
 
   /** @type {() => Promise<Schema.ServerTime>} */
@@ -46,28 +51,37 @@ export class Api {
   part = (number) => call('GET', `${this.#sale}/draw/${number}`, { parse: String });
 
   /** @type {(token: string, wish?: Schema.EntryRequest) => Promise<Schema.Entry>} */
-  enter = (bearer, body) => call('POST', `${this.#sale}/entry`, { bearer, body });
+  enter = (bearer, body) => this.#callAs(bearer, 'POST', `${this.#sale}/entry`, body);
 
   /** @type {(ticket: string) => Promise<Schema.Entry>} */
-  entry = (bearer) => call('GET', `${this.#sale}/entry`, { bearer });
+  entry = (bearer) => this.#callAs(bearer, 'GET', `${this.#sale}/entry`);
 
   /** @type {(ticket: string, wish: Schema.EntryRequest) => Promise<Schema.Entry>} */
-  changeWish = (bearer, body) => call('PUT', `${this.#sale}/entry`, { bearer, body });
+  changeWish = (bearer, body) => this.#callAs(bearer, 'PUT', `${this.#sale}/entry`, body);
 
   /** @type {(ticket: string) => Promise<Schema.Entry>} */
-  withdraw = (bearer) => call('DELETE', `${this.#sale}/entry`, { bearer });
+  withdraw = (bearer) => this.#callAs(bearer, 'DELETE', `${this.#sale}/entry`);
 
   /** @type {(ticket: string, request: Schema.TurnRequest) => Promise<Schema.Turn>} */
-  turn = (bearer, body) => call('POST', `${this.#sale}/turn`, { bearer, body });
+  turn = (bearer, body) => this.#callAs(bearer, 'POST', `${this.#sale}/turn`, body);
 
   /** @type {(ticket: string, url: string, request: Schema.OrderRequest) => Promise<Schema.Order>} */
-  placeOrder = (bearer, url, body) => call('POST', url, { bearer, body });
+  placeOrder = (bearer, url, body) => this.#callAs(bearer, 'POST', url, body);
 
   /** @type {(ticket: string) => Promise<Schema.Order>} */
-  order = (bearer) => call('GET', `${this.#sale}/order`, { bearer });
+  order = (bearer) => this.#callAs(bearer, 'GET', `${this.#sale}/order`);
 
   /** @type {(ticket: string) => Promise<Schema.Order>} */
-  cancelOrder = (bearer) => call('DELETE', `${this.#sale}/order`, { bearer });
+  cancelOrder = (bearer) => this.#callAs(bearer, 'DELETE', `${this.#sale}/order`);
+
+  /**
+   * An answer that comes after its buyer has logged out counts as none, or it would log them in again.
+   * @type {(bearer: string, method: string, path: string, body?: object) => Promise<any>}
+   */
+  #callAs = (bearer, method, path, body) =>
+    call(method, path, { bearer, body }).finally(() => {
+      if (!this.#isInUse(bearer)) throw new Unanswered(0);
+    });
 }
 
 /**

@@ -2,11 +2,13 @@
 // reload, a second tab or a lost answer is no special case.
 
 import { Refused, Unanswered } from './api.js';
+import { holderOf } from './identity.js';
 import { backOff, LONGEST_BACK_OFF, LONGEST_BACK_OFF_AT_DOOR, MINUTE, orderWait, SECOND } from './pacing.js';
 import {
-  activeWish, hasBegunSelling, hasOnlyTicket, hasUnsent, isDraw, isSealed, mayHaveOrder, needsChallenge,
+  activeWish, agreeTo, hasBegunSelling, hasOnlyTicket, hasUnsent, isDraw, mayHaveOrder, needsChallenge,
   orderToPlace, placeIsAtStake, wishedItem,
 } from './standing.js';
+import { NO_BUYER } from './store.js';
 
 /** @import {Entry, Order, OrderRequest, SaleState, Wish} from 'openapi' */
 /** @import {Api} from './api.js' */
@@ -24,6 +26,7 @@ const LONGEST_TURN_WAIT = 2 * SECOND;
 export class Buyer {
   #api;
   #store;
+  #languageTag;
   #entryDue = Infinity;
   #orderDue = 0;
   #attemptDue = 0;
@@ -36,10 +39,12 @@ export class Buyer {
   /**
    * @param {Api} api
    * @param {Store} store
+   * @param {() => string} languageTag
    */
-  constructor(api, store) {
+  constructor(api, store, languageTag) {
     this.#api = api;
     this.#store = store;
+    this.#languageTag = languageTag;
   }
 
   longestBackOff = () => (hasUnsent(this.#store.state) ? LONGEST_BACK_OFF_AT_DOOR : LONGEST_BACK_OFF);
@@ -54,18 +59,31 @@ export class Buyer {
     if (state.entry && state.entry.state !== 'served' && !activeWish(state)) this.#entryDue = 0;
   }
 
+  /** No public document tells of a change that was made on another device. */
+  readEntryAgain() {
+    this.#entryDue = 0;
+    this.#store.update({ orderMisses: 0 });
+  }
+
+  /** Reads the order now, and gives it. Without an answer, the checkout itself has to be the judge. */
+  async freshOrder() {
+    const { entry } = this.#store.state;
+    if (entry) await this.#readOrder(entry.ticket).catch(() => {});
+    return this.#store.state.order;
+  }
+
   async step() {
     const { state } = this.#store;
     // The status says how to enter safely, but an entry must not wait for one that does not come.
     if (!state.status && state.saleFailures === 0) return Infinity;
-    if (needsChallenge(state)) return Infinity;
+    if (needsChallenge(state) || state.offered) return Infinity;
     if (state.token) return this.#enter(state, state.token);
     if (!state.entry || (state.hidden && !hasUnsent(state))) return Infinity;
     try {
       return await this.#stepWithTicket(state, state.entry.ticket);
     } catch (error) {
       if (codeOf(error) !== 'unauthenticated') throw error;
-      this.#store.update({ entry: null, order: null, request: null });
+      this.#store.update({ ...NO_BUYER, refusal: 'login_expired' });
     }
   }
 
@@ -83,7 +101,7 @@ export class Buyer {
     const item = wishedItem(state);
     if (status && item && state.agreed?.item !== item.id) {
       // The wish was made elsewhere, so the price to hold the shop to is the first one shown here.
-      return this.#store.update({ agreed: { item: item.id, price: item.price, currency: status.currency } });
+      return this.#store.update({ agreed: agreeTo(status, item, activeWish(state)?.quantity ?? 1) });
     }
 
     const toPlace = this.#orderIsInDoubt ? null : orderToPlace(state);
@@ -92,7 +110,8 @@ export class Buyer {
       return now >= this.#attemptDue ? this.#placeOrder(ticket, toPlace) : this.#attemptDue - now;
     }
 
-    if (status?.state !== this.#saleStateAtLastLook) this.#orderDue = 0;
+    const hasNotLooked = !state.order && state.orderMisses === 0;
+    if (hasNotLooked || status?.state !== this.#saleStateAtLastLook) this.#orderDue = 0;
     const orderDue = mayHaveOrder(state) ? this.#orderDue : Infinity;
     return now >= orderDue ? this.#readOrder(ticket) : Math.min(orderDue, this.#entryDue) - now;
   }
@@ -101,19 +120,22 @@ export class Buyer {
    * @param {State} state
    * @param {string} token
    */
-  async #enter({ status, wish, solution }, token) {
-    // After the sealing, a wish would replace one made on another device and forfeit its place. So
-    // the entry is looked at first, and the wish is left for the next step.
-    const sent = status && isSealed(status) ? null : wish;
+  async #enter({ status, wish, solution, now }, token) {
+    const request = { ...(wish && bodyOf(wish)), keep_wish: true, language: this.#languageTag(), challenge: solution ?? undefined };
     try {
-      this.#setEntry(await this.#api.enter(token, { ...(sent && bodyOf(sent)), challenge: solution ?? undefined }));
-      this.#store.update({ token: null, refusal: null, solution: null, ...(sent && { wish: null }) });
+      const entry = await this.#api.enter(token, request);
+      this.#setEntry(entry);
+      // A wish made on another device stands, and the buyer is asked whether they mean to replace it.
+      const draft = wish?.picked && entry.state !== 'served' && !isSameWish(entry.wish, wish) ? bodyOf(wish) : null;
+      this.#store.update({ token: null, refusal: null, solution: null, wish: null, draft });
     } catch (error) {
       const code = codeOf(error);
-      if (sent && code === 'invalid_request') return this.#mendWish(sent, code);
+      if (wish && code === 'invalid_request') return this.#mendWish(wish, code);
       // Only a status that knows of the challenge can later say that it has been turned off.
       const retry = code === 'challenge_failed' && { token, status: await this.#statusWithChallenge(status) };
-      this.#store.update({ token: null, refusal: code, solution: null, ...retry });
+      const hasLapsed = code === 'unauthenticated' && 1000 * (holderOf({ token })?.exp ?? Infinity) <= now;
+      const [refusal, cause] = [hasLapsed ? 'login_expired' : code, /** @type {Refused} */ (error).message];
+      this.#store.update({ token: null, refusal, cause, solution: null, ...retry });
     }
   }
 
@@ -132,8 +154,7 @@ export class Buyer {
    */
   async #sendWish(state, ticket, wish) {
     const current = activeWish(state);
-    const isSame = current?.item === wish.item && current.quantity === wish.quantity;
-    if (isSame || state.entry?.state === 'served') return this.#store.update({ wish: null });
+    if (isSameWish(current, wish) || state.entry?.state === 'served') return this.#store.update({ wish: null });
     if (current && placeIsAtStake(state) && !wish.warned) {
       return this.#store.update({ wish: null, draft: bodyOf(wish) });
     }
@@ -177,11 +198,7 @@ export class Buyer {
     const old = this.#store.state.entry;
     const hasMoved = entry.state === 'served' || entry.arrived_at !== old?.arrived_at || entry.wish?.item !== old?.wish?.item;
     this.#entryDue = Infinity;
-    if (hasMoved && old?.state !== 'served') {
-      this.#orderDue = 0;
-      this.#store.update({ orderMisses: 0 });
-    }
-    this.#store.update({ entry });
+    this.#store.update({ entry, ...(hasMoved && old?.state !== 'served' && { orderMisses: 0 }) });
   }
 
   /**
@@ -242,6 +259,9 @@ export class Buyer {
 
 /** @type {(wish: UnsentWish) => Wish} */
 const bodyOf = ({ item, quantity }) => ({ item, quantity });
+
+/** @type {(one: Wish | null | undefined, other: Wish) => boolean} */
+const isSameWish = (one, other) => one?.item === other.item && one.quantity === other.quantity;
 
 /**
  * A refusal's code. Any other error is thrown on, for the loop to retry.

@@ -19,7 +19,7 @@ import { digestHasChanged } from './standing.js';
  */
 export function explain(state, language) {
   const { status, record, entry, check } = state;
-  if (status ? !status.line.draw_state : !state.endedBefore) return null;
+  if (!status?.line.draw_state) return null;
   const results = record && Array.isArray(check) ? resultsOf(state, record, check, language) : [];
   return {
     steps: record ? stepsOf(record, language) : [],

@@ -3,9 +3,10 @@
 /** @import {words as english} from './words-en.js' */
 
 /**
- * @typedef {typeof english} Words
- * @typedef {keyof Words['views']} ViewName
- * @typedef {keyof Words['phrases']} Phrase
+ * @typedef {keyof typeof english.views} ViewName
+ * @typedef {keyof typeof english.phrases} Phrase
+ * @typedef {Partial<Record<Intl.LDMLPluralRule, string>> & {other: string}} Plural
+ * @typedef {{views: Record<ViewName, string[]>, phrases: Record<Phrase, string | Plural>}} Words
  * @typedef {Record<string, string | number>} Values
  */
 
@@ -13,32 +14,30 @@
 const UNITS = [['day', 86400], ['hour', 3600], ['minute', 60], ['second', 1]];
 
 /**
- * Loads the first of the browser's languages that the page speaks, and no other.
- * @param {readonly string[]} preferred
- * @param {Map<string, string>} files the URL of each language's words, by its tag
- * @param {{currency: string, decimals: number}} money
+ * The tag itself, or else the first that is in the same language and writing.
+ * @param {string} locale
+ * @param {string[]} tags
  */
-export async function loadLanguage(preferred, files, money) {
-  const fileFor = (/** @type {string} */ locale) => files.get(locale.split('-')[0]);
-  const locale = preferred.find(fileFor) ?? 'en';
-  const { words } = await import(String(fileFor(locale)));
-  return new Language(locale, words, money);
+export function closestTag(locale, tags) {
+  const writing = (/** @type {string} */ tag) => {
+    const { language, script } = new Intl.Locale(tag).maximize();
+    return `${language}-${script}`;
+  };
+  return tags.find((tag) => tag === locale) ?? tags.find((tag) => writing(tag) === writing(locale));
 }
 
 export class Language {
   #words;
-  #decimals;
 
   /**
-   * @param {string} locale
+   * @param {string} locale for numbers, times and plurals
    * @param {Words} words
-   * @param {{currency: string, decimals: number}} money the currency that the page was served with
+   * @param {string} [tag] the one that was chosen of those on offer
    */
-  constructor(locale, words, { currency, decimals }) {
+  constructor(locale, words, tag = locale) {
     this.locale = locale;
-    this.currency = currency;
+    this.tag = tag;
     this.#words = words;
-    this.#decimals = decimals;
   }
 
   /**
@@ -46,7 +45,18 @@ export class Language {
    * @param {Values} [values]
    */
   say(phrase, values = {}) {
-    return this.#fill(this.#words.phrases[phrase], values);
+    const text = this.#words.phrases[phrase];
+    if (typeof text === 'string') return this.#fill(text, values);
+    return this.#fill(text[new Intl.PluralRules(this.locale).select(Number(values.count))] ?? text.other, values);
+  }
+
+  /**
+   * @template T
+   * @param {Record<string, T>} translations by language tag
+   * @returns {T | undefined}
+   */
+  own(translations) {
+    return translations[closestTag(this.tag, Object.keys(translations)) ?? ''];
   }
 
   /**
@@ -65,13 +75,14 @@ export class Language {
 
   /**
    * @param {number} minor
-   * @param {string} [currency]
+   * @param {{currency: string, decimals?: number}} unit Without decimals, the browser's for the currency.
    */
-  money(minor, currency = this.currency) {
-    // Of a payment in another currency, the page knows the name but not the decimals.
-    if (currency.toUpperCase() !== this.currency) return currency;
-    const digits = { minimumFractionDigits: this.#decimals, maximumFractionDigits: this.#decimals };
-    return (minor / 10 ** this.#decimals).toLocaleString(this.locale, { style: 'currency', currency, ...digits });
+  money(minor, { currency, decimals }) {
+    // A refund's currency is whatever the shop called it.
+    if (!/^[a-z]{3}$/i.test(currency)) return `${minor} ${currency}`;
+    const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+    const format = new Intl.NumberFormat(this.locale, { style: 'currency', currency, ...digits });
+    return format.format(minor / 10 ** (format.resolvedOptions().maximumFractionDigits ?? 0));
   }
 
   /**

@@ -13,6 +13,10 @@ export const MINUTE = 60 * SECOND;
 export const LONGEST_BACK_OFF_AT_DOOR = 5 * SECOND;
 export const LONGEST_BACK_OFF = 30 * SECOND;
 
+/** With the caches' lag added, these keep a page within 5 s of an unpaid order, and a minute of all else. */
+const LONGEST_UNPAID_WAIT = 3 * SECOND;
+const LONGEST_WAIT = 57 * SECOND;
+
 /** While a crowd waits for the draw, all of it together reads the status about this often a second. */
 const CROWD_READS_PER_SECOND = 5000;
 
@@ -27,27 +31,15 @@ const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
  * @param {number} luck
  */
 export function statusDue(state, status, readAt, luck) {
-  const after = (/** @type {number} */ wait) => readAt + wait * (1 - luck / 5);
+  const after = (/** @type {number} */ wait) => readAt + Math.min(wait, LONGEST_WAIT) * (1 - luck / 10);
   if (state.statusIsBehind) return after(SECOND);
-  // A sealed list is drawn even after the end.
-  if (status.state === 'ended') return status.line.draw_state === 'sealed' ? after(MINUTE) : Infinity;
-  if (state.order) return after(waitWithOrder(state.order, status, state.now));
+  if (state.order?.state === 'pending' || state.order?.state === 'unpaid') return after(LONGEST_UNPAID_WAIT);
+  if (state.order || status.state === 'ended') return after(MINUTE);
   if (hasBegunSelling(status)) return after(waitInLine(state, status));
 
   const start = Date.parse(status.starts_at);
   const wait = isDraw(status) ? SECOND * clamp(status.line.entered / CROWD_READS_PER_SECOND, 1, 60) : SECOND;
   return readAt < start ? Math.min(after(MINUTE), start + wait * luck) : after(wait);
-}
-
-/**
- * Only a pause matters now, since it stops the time to pay.
- * @param {Order} order
- * @param {Status} status
- * @param {number} now
- */
-function waitWithOrder(order, status, now) {
-  if (order.state !== 'pending' && order.state !== 'unpaid') return Infinity;
-  return status.state === 'paused' || now >= Date.parse(order.pay_by ?? '') ? 5 * SECOND : MINUTE;
 }
 
 /**
@@ -72,18 +64,9 @@ function waitInLine(state, status) {
  * @param {number} changedAt when the order last changed, or the buyer came back to it
  */
 export function orderWait(order, now, changedAt) {
-  const atMost = (/** @type {number} */ longest) => clamp(now - changedAt, SECOND / 2, longest);
-  switch (order.state) {
-    case 'pending':
-      return atMost(3 * SECOND);
-    case 'unpaid':
-      return atMost(clamp(Math.abs(Date.parse(order.pay_by ?? '') - now), 2 * SECOND, MINUTE));
-    case 'paid':
-      return Infinity;
-    default:
-      // A late payment can still make a refund due.
-      return atMost(30 * MINUTE);
-  }
+  const isOutstanding = order.state === 'pending' || order.state === 'unpaid';
+  // Any other can still be cancelled, paid for too late, or refunded.
+  return clamp(now - changedAt, SECOND / 2, isOutstanding ? LONGEST_UNPAID_WAIT : LONGEST_WAIT);
 }
 
 /**

@@ -1,6 +1,7 @@
 // Starts the page, and joins it to the browser's events.
 //
 //   actions.js (buttons) ----+
+//   arrival.js (the address) +
 //   watcher.js (the sale) ---+--> store.js --> view.js --> render.js
 //   buyer.js (entry, order) -+
 //
@@ -8,80 +9,81 @@
 
 import { createActions } from './actions.js';
 import { Api } from './api.js';
+import { arrive } from './arrival.js';
 import { Buyer } from './buyer.js';
 import { offerChallenges } from './challenge.js';
 import { Clock } from './clock.js';
-import { loadLanguage } from './language.js';
 import { Loop } from './loop.js';
 import { element, render } from './render.js';
 import { Store } from './store.js';
+import { offerLanguages } from './switcher.js';
 import { viewOf } from './view.js';
 import { Watcher } from './watcher.js';
 
-/** @import {Phrase} from './language.js' */
+/** @import {Language} from './language.js' */
 /** @import {Action} from './scene.js' */
 
 const COUNTDOWN_TICK_MS = 250;
-const ENDED_COOKIE_SECONDS = 30 * 86400;
 
 const sale = /** @type {Record<string, string>} */ (element('sale').dataset);
-const wordFiles = [...document.querySelectorAll('meta')].filter(({ name }) => name === 'words');
-const language = await loadLanguage(
-  navigator.languages,
-  new Map(wordFiles.map(({ lang, content }) => [lang, content])),
-  { currency: sale.currency, decimals: Number(sale.decimals) },
-);
-const [api, clock] = [new Api(sale.id), new Clock()];
+const page = { url: `${location.origin}/s/${sale.id}`, canChallenge: Boolean(element('challenge')) };
+const ownDescription = element('description').innerHTML;
+
+/** @type {Language} */
+let language;
+const clock = new Clock();
 const store = new Store(sale.id, clock.now);
-const actions = createActions({ api, store, language, loginUrl: sale.login });
-const [watcher, buyer] = [new Watcher(api, store, clock), new Buyer(api, store)];
+const api = new Api(sale.id, (bearer) => [store.state.token, store.state.entry?.ticket].includes(bearer));
+const [watcher, buyer] = [new Watcher(api, store, clock), new Buyer(api, store, () => language.locale)];
+const actions = createActions({ api, store, buyer, language: () => language, loginUrl: sale.login, url: page.url });
 const loops = [new Loop(watcher), new Loop(buyer)];
 
-const redraw = () => render(viewOf(store.state, language, Boolean(element('challenge'))));
+const redraw = () => render(viewOf(store.state, language, page));
 const hurry = () => loops.forEach((loop) => loop.hurry());
 
-function takeLoginAnswer() {
-  const answer = new URLSearchParams(location.hash.slice(1));
-  if (!answer.has('token') && !answer.has('error')) return;
-  // Out of the address bar, where it would be shared or bookmarked with the page.
-  history.replaceState(null, '', location.pathname);
-  // A link that somebody shares must not take away the place that a buyer has.
-  if (store.state.entry) return;
-  const token = answer.get('token');
-  store.update(token && /^[\w.-]+$/.test(token) ? { token } : { refusal: 'unauthenticated' });
+function readAddress() {
+  const address = new URL(location.href);
+  store.update({ ...arrive(store.state, address), hidden: document.hidden, leaving: false });
+  // Out of the address bar, where a token would be shared or bookmarked with the page.
+  address.searchParams.delete('login');
+  history.replaceState(null, '', page.url + address.search + (address.hash.includes('=') ? '' : address.hash));
 }
 
 function lookAgain() {
-  takeLoginAnswer();
+  onpagehide = null;
   watcher.lookAgain();
   buyer.lookAgain();
-  store.update({ hidden: document.hidden, leaving: false });
+  readAddress();
   hurry();
 }
 
-/** Spares the status the visits that go on long after a sale, by those who have no entry in it. */
-function rememberTheEnd() {
-  // The start tells this sale from one of the same name on an earlier local stack.
-  const cookie = `ended-${sale.id}=${sale.start}`;
-  let isSet = document.cookie.split('; ').includes(cookie);
-  store.update({ endedBefore: isSet });
+/** No event tells of a network that was there all along, and let nothing through. */
+function lookAgainAfterOutages() {
+  let wasCutOff = false;
   store.subscribe(() => {
-    if (isSet || store.state.status?.state !== 'ended') return;
-    document.cookie = `${cookie}; path=${location.pathname}; max-age=${ENDED_COOKIE_SECONDS}; samesite=lax`;
-    isSet = true;
+    const isCutOff = store.state.saleFailures > 0;
+    if (wasCutOff && !isCutOff) {
+      buyer.lookAgain();
+      hurry();
+    }
+    wasCutOff = isCutOff;
   });
 }
 
-document.documentElement.lang = language.locale;
-for (const label of document.querySelectorAll('[data-phrase]')) {
-  label.textContent = language.say(/** @type {Phrase} */ (label.getAttribute('data-phrase')));
-}
+store.update({ status: JSON.parse(sale.status ?? 'null') });
+await offerLanguages((chosen, description) => {
+  language = chosen;
+  // The server has made this from the operator's Markdown, with nothing in it that can run.
+  element('description').innerHTML = description ?? ownDescription;
+  element('about').hidden = !(description ?? ownDescription);
+  store.update({});
+});
 
 element('sale').addEventListener('click', ({ target, detail: clicks }) => {
   // The second click of a double click would land on whatever button took the first one's place.
   if (!(target instanceof HTMLButtonElement) || clicks > 1) return;
   if (target.closest('#challenge')) return;
-  actions[/** @type {Action | 'check'} */ (target.value)]();
+  actions[/** @type {Action | 'check' | 'logOut'} */ (target.value)]();
   hurry();
 });
 element('choice').addEventListener('change', ({ target }) => {
@@ -94,14 +96,14 @@ explanation?.addEventListener('toggle', () => store.update({ explaining: explana
 addEventListener('pageshow', ({ persisted }) => persisted && lookAgain());
 addEventListener('hashchange', lookAgain);
 addEventListener('online', lookAgain);
-document.addEventListener('visibilitychange', lookAgain);
+document.addEventListener('visibilitychange', () => (document.hidden ? store.update({ hidden: true }) : lookAgain()));
 // The store reads for itself what another tab has kept, and need only tell its listeners.
 addEventListener('storage', () => store.update({}));
 
-rememberTheEnd();
 offerChallenges(store);
+lookAgainAfterOutages();
 store.subscribe(redraw);
 for (const loop of loops) store.subscribe(() => loop.wake());
-lookAgain();
+readAddress();
 setInterval(() => document.hidden || redraw(), COUNTDOWN_TICK_MS);
 for (const loop of loops) loop.run();

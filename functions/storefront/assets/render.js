@@ -12,15 +12,18 @@ export function render(view) {
   const hadFocus = panel.contains(focused);
   const isNewView = panel.dataset.view !== view.name;
   Object.assign(panel.dataset, { view: view.name, tone: view.tone });
-  for (const name of /** @type {const} */ (['headline', 'detail', 'alarm', 'notice'])) write(element(name), view[name]);
+  for (const name of /** @type {const} */ (['headline', 'detail', 'cause', 'alarm', 'buyer'])) write(element(name), view[name]);
 
-  renderList('facts', view.facts, (row, { name, label, value }) => {
-    row.className = name;
-    writeParts(row, label, value);
+  renderList('facts', view.facts, (row, { name, label, value, remark, leads }) => {
+    row.className = leads ? `${name} lead` : name;
+    writeParts(row, label, value, remark);
   });
+  renderList('notice', view.notices, write);
   renderForm(view.form);
   renderButton(element('primary'), view.primary);
   renderList('others', view.others, renderButton);
+  element('account').hidden = !view.buyer;
+  Object.assign(element('calendar'), { hidden: !view.calendar, href: view.calendar });
   if (view.offer) renderOffer(view.offer);
   renderExplanation(view.explanation);
 
@@ -37,6 +40,7 @@ function renderForm(form) {
   element('choice').hidden = !form || (form.items.length === 0 && form.most === 1);
   if (!form) return;
   element('item-choice').hidden = form.items.length === 0;
+  element('items').className = form.layout;
   renderList('items', form.items, (row, { id, name, about, checked, disabled }) => {
     Object.assign(row.children[0], { value: id, checked, disabled });
     write(row.children[1], name);
@@ -60,7 +64,10 @@ function renderButton(target, button) {
 }
 
 /** @param {NonNullable<View['offer']>} offer */
-function renderOffer({ item, price, ordered }) {
+function renderOffer({ title, announcement, item, price, ordered }) {
+  write(element('title'), title);
+  if (document.title !== title) document.title = title;
+  write(element('announcement'), announcement);
   write(element('price'), price);
   write(element('ordered'), ordered);
   const pictures = [...document.querySelectorAll('.picture img')];

@@ -1,8 +1,8 @@
 // Which view the state calls for, and what the buyer can do in it. There are no words here.
 
 import {
-  activeWish, awaitsScore, hasBegunSelling, hasOnlyTicket, isDraw, isOver, isReached, isSealed, mayHaveOrder,
-  needsChallenge, orderToPlace, priceHasChanged, timeToEntries, wishedItem,
+  activeWish, awaitsScore, hasBegunSelling, hasOnlyTicket, isDraw, isOver, isReached, isSealed, itemHasChanged, mayHaveOrder,
+  needsChallenge, orderToPlace, timeToEntries, wishedItem,
 } from './standing.js';
 
 /** @import {ItemStatus, Order, Status} from 'openapi' */
@@ -11,23 +11,29 @@ import {
 
 /**
  * @typedef {'logIn' | 'findEntry' | 'confirm' | 'orderLeft' | 'change' | 'keep' | 'withdraw' | 'pay'
- *   | 'cancel' | 'reload'} Action
+ *   | 'cancel' | 'reload' | 'goOn' | 'notMe' | 'lookAgain'} Action
  * @typedef {[Action, Phrase]} Offer An action, and its button's label.
  * @typedef {{name: ViewName, hasForm?: boolean, primary?: Offer, others?: Offer[]}} Scene
  */
 
 /** @type {Record<string, ViewName>} The views for a login that is refused, by the problem's code. */
-const REFUSED_LOGINS = { phone_not_verified: 'unverified', email_not_verified: 'emailUnverified', not_eligible: 'notEligible' };
+const REFUSED_LOGINS = {
+  phone_not_verified: 'unverified',
+  email_not_verified: 'emailUnverified',
+  not_eligible: 'notEligible',
+  login_expired: 'loginExpired',
+  login_stopped: 'loginStopped',
+};
 
 /**
  * @param {State} state
- * @param {{currency: string, canChallenge: boolean}} page what the page was served with
+ * @param {boolean} canChallenge the page was served with a challenge's widget
  * @returns {Scene}
  */
-export function sceneOf(state, { currency, canChallenge }) {
+export function sceneOf(state, canChallenge) {
   const { status, entry, order } = state;
-  const isOutdated = (status && status.currency !== currency) || (needsChallenge(state) && !canChallenge);
-  if (isOutdated) return { name: 'outdated', primary: ['reload', 'reload'] };
+  if (state.offered) return { name: 'offered', primary: ['goOn', 'goOn'], others: [['notMe', 'notMe']] };
+  if (needsChallenge(state) && !canChallenge) return { name: 'outdated', primary: ['reload', 'reload'] };
   if (state.token) return { name: needsChallenge(state) ? 'challenge' : 'entering' };
   if (!entry) return sceneOfVisitor(state);
   if (order) return sceneOfOrder(state, order);
@@ -38,7 +44,7 @@ export function sceneOf(state, { currency, canChallenge }) {
   // Nobody is told that they got nothing before the page has made sure.
   const isUnsure = awaitsScore(state) || (mayHaveOrder(state) && state.orderMisses === 0);
   if (isUnsure && (isOver(status) || !isDraw(status)) && !orderToPlace(state)) return { name: 'loading' };
-  if (isOver(status)) return { name: status.state === 'ended' ? 'ended' : 'soldOut' };
+  if (isOver(status)) return { name: status.state === 'ended' ? 'ended' : 'soldOut', others: [['lookAgain', 'lookAgain']] };
   return sceneOfEntrant(state, status);
 }
 
@@ -47,13 +53,13 @@ export function sceneOf(state, { currency, canChallenge }) {
  * @returns {Scene}
  */
 function sceneOfVisitor(state) {
-  const { status, refusal, endedBefore } = state;
+  const { status, refusal } = state;
   /** @type {Offer[]} */
   const findOrder = [['findEntry', 'findOrder']];
-  if (refusal === 'ended') return { name: 'ended' };
+  if (refusal === 'ended') return { name: 'ended', others: [['findEntry', 'logInAgain']] };
   if (timeToEntries(state) > 0 && status?.state !== 'ended') return { name: 'entriesSoon' };
   if (refusal) return { name: REFUSED_LOGINS[refusal] ?? 'loginFailed', primary: ['logIn', 'logInAgain'] };
-  if (endedBefore || status?.state === 'ended') return { name: 'ended', others: findOrder };
+  if (status?.state === 'ended') return { name: 'ended', others: findOrder };
   if (!status) return { name: 'loading' };
   if (status.state === 'sold_out') return { name: 'soldOut', others: findOrder };
 
@@ -114,7 +120,7 @@ function sceneInDraw(state, status, item) {
  */
 function sceneInRace(state, status, item) {
   if (item.sold_out) return { name: 'itemSoldOut' };
-  if (priceHasChanged(state)) return { name: 'termsChanged', primary: ['confirm', 'acceptPrice'] };
+  if (itemHasChanged(state)) return { name: 'termsChanged', primary: ['confirm', 'accept'] };
   if (!hasBegunSelling(status)) return { name: 'ready' };
   if (orderToPlace(state)) return { name: 'ordering' };
   return item.left > 0 ? { name: 'fewer', primary: ['orderLeft', 'orderLeft'] } : { name: 'watching' };
@@ -125,9 +131,10 @@ function sceneInRace(state, status, item) {
  * @param {Order} order
  * @returns {Scene}
  */
-function sceneOfOrder({ status, request, now }, order) {
+function sceneOfOrder({ status, request, checkout, now }, order) {
   if (order.state !== 'unpaid') {
-    return { name: order.refunds_due.length > 0 && order.state !== 'paid' ? 'refund' : order.state };
+    if (order.state === 'paid' || order.refunds_due.length === 0) return { name: order.state };
+    return { name: order.refunds_due.every((refund) => refund.refunded_at) ? 'refunded' : 'refund' };
   }
   if (request === 'cancel') return { name: 'cancelling' };
   /** @type {Offer[]} */
@@ -135,5 +142,7 @@ function sceneOfOrder({ status, request, now }, order) {
   const isOverdue = now >= Date.parse(order.pay_by ?? '');
   // A pause keeps the order, but the checkout still refuses one whose deadline has passed.
   if (status?.state === 'paused') return { name: 'orderPaused', primary: isOverdue ? undefined : ['pay', 'pay'], others };
-  return isOverdue ? { name: 'overdue' } : { name: 'unpaid', primary: ['pay', 'pay'], others };
+  if (isOverdue) return { name: 'overdue' };
+  if (checkout?.declinedAt === order.declined_at) return { name: 'confirming', others: [['pay', 'payAfterAll'], ...others] };
+  return { name: order.declined_at ? 'declined' : 'unpaid', primary: ['pay', 'pay'], others };
 }

@@ -45,7 +45,7 @@ export const needsChallenge = ({ token, refusal, solution, status }) =>
 export const timeToEntries = ({ status, now }) => (status?.entries_open_at ? Date.parse(status.entries_open_at) - now : 0);
 
 /**
- * An earlier release of the page kept only the ticket.
+ * A link in a mail brings only the ticket.
  * @param {State} state
  */
 export const hasOnlyTicket = ({ entry }) => Boolean(entry && !entry.entry_id);
@@ -80,11 +80,32 @@ export function choiceOf(state, status) {
   return { item: item?.id ?? null, quantity: Math.min(picked?.quantity ?? 1, most), most };
 }
 
-/** @param {State} state */
-export function priceHasChanged(state) {
+/**
+ * What a buyer who makes this wish now is shown.
+ * @param {Status} status
+ * @param {ItemStatus} item
+ * @param {number} quantity
+ */
+export const agreeTo = ({ currency, decimals }, { id, name, price }, quantity) => ({ item: id, quantity, name, price, currency, decimals });
+
+/**
+ * What the shop has changed of the wished item since the buyer chose it.
+ * @param {State} state
+ */
+export function changesSinceChoice(state) {
   const [item, { agreed, status }] = [wishedItem(state), state];
-  if (!item || agreed?.item !== item.id) return false;
-  return agreed.price !== item.price || agreed.currency !== status?.currency;
+  if (!status || !item || agreed?.item !== item.id) return { price: false, name: false, limit: false };
+  return {
+    price: agreed.price !== item.price || agreed.currency !== status.currency,
+    name: Boolean(agreed.name) && agreed.name !== item.name,
+    limit: agreed.quantity > status.max_per_buyer,
+  };
+}
+
+/** @param {State} state */
+export function itemHasChanged(state) {
+  const { price, name } = changesSinceChoice(state);
+  return price || name;
 }
 
 /** @param {State} state */
@@ -154,7 +175,7 @@ export function mayHaveOrder(state) {
 export function orderToPlace(state) {
   const [{ status, entry, draft }, wish, item] = [state, activeWish(state), wishedItem(state)];
   if (status?.state !== 'open' || isDraw(status) || entry?.state === 'served') return null;
-  if (!wish || !item || draft || item.left < wish.quantity || priceHasChanged(state)) return null;
+  if (!wish || !item || draft || item.left < wish.quantity || itemHasChanged(state)) return null;
   return { ...wish, amount: item.price * wish.quantity, currency: status.currency };
 }
 

@@ -10,7 +10,10 @@
  * @property {Entry | null} entry The server's latest word on the entry.
  * @property {UnsentWish | null} wish A wish that the server has not confirmed.
  * @property {'withdraw' | 'cancel' | null} request Likewise, a withdrawal or a cancellation.
- * @property {{item: string, price: number, currency: string} | null} agreed The price that the buyer saw.
+ * @property {Agreed | null} agreed What the buyer saw when they chose.
+ * @property {{declinedAt: string | null} | null} checkout The buyer has been to the checkout since that decline.
+ * @property {string | null} login The random value that a login begun in this browser comes back with.
+ * @property {true | null} loggedOut So the next login may be somebody else's.
  * @property {{digest: string, seenAt: number, startsAt: string} | null} witnessed The first digest seen.
  */
 
@@ -18,12 +21,13 @@
  * @typedef {object} Passing
  * @property {Status | null} status
  * @property {boolean} statusIsBehind A refusal has shown that the status is out of date.
- * @property {boolean} endedBefore An earlier visit saw the sale end.
+ * @property {{token: string | null, ticket?: string} | null} offered What a link brought, until the buyer has said whose it is.
  * @property {DrawRecord | null} record
  * @property {{entryId: string, value: string} | null} score
  * @property {Order | null} order
  * @property {number} orderMisses How often the server has said that there is no order.
  * @property {string | null} refusal The code with which the buyer's last login or wish was refused.
+ * @property {string} cause What was said of it, in English.
  * @property {string | null} solution The answer to a challenge, until the server has judged it.
  * @property {number} saleFailures Requests in a row for public documents that got no answer.
  * @property {number} buyerFailures The same for the buyer's own requests.
@@ -36,30 +40,33 @@
 
 /**
  * @typedef {{item: string | null, quantity: number}} Choice
- * @typedef {Wish & {warned?: boolean}} UnsentWish `warned` that it may cost them their place.
+ * @typedef {Wish & {name: string, price: number, currency: string, decimals: number}} Agreed
+ * @typedef {Wish & {warned?: boolean, picked?: boolean}} UnsentWish `warned` that it may cost them
+ *   their place; `picked` in the form, and not only what that showed at first.
  * @typedef {Kept & Passing & {now: number}} State `now` is the server's time.
  */
 
+const NO_BUYER_KEPT = { token: null, entry: null, wish: null, request: null, agreed: null, checkout: null };
+
 /** @type {Kept} */
-const NOTHING_KEPT = { token: null, entry: null, wish: null, request: null, agreed: null, witnessed: null };
+const NOTHING_KEPT = { ...NO_BUYER_KEPT, login: null, loggedOut: null, witnessed: null };
+
+/** What was learnt about one entry, and says nothing of another. */
+const NO_ORDER = { order: null, orderMisses: 0, check: null };
+
+export const NO_BUYER = { ...NO_BUYER_KEPT, ...NO_ORDER, offered: null, refusal: null, cause: '', solution: null, draft: null };
 
 /** @type {Kept & Passing} */
 export const NOTHING_KNOWN = {
   ...NOTHING_KEPT,
+  ...NO_BUYER,
   status: null,
   statusIsBehind: false,
-  endedBefore: false,
   record: null,
   score: null,
-  order: null,
-  orderMisses: 0,
-  refusal: null,
-  solution: null,
   saleFailures: 0,
   buyerFailures: 0,
-  draft: null,
   explaining: false,
-  check: null,
   leaving: false,
   hidden: false,
 };
@@ -84,7 +91,10 @@ export class Store {
 
   /** @returns {State} */
   get state() {
+    const entryId = this.#known.entry?.entry_id;
     for (const name of Object.keys(NOTHING_KEPT)) this.#load(name);
+    // Another tab has logged out, or in as somebody else.
+    if (this.#known.entry?.entry_id !== entryId) Object.assign(this.#known, NO_ORDER);
     return { ...this.#known, now: this.#now() };
   }
 
@@ -95,6 +105,18 @@ export class Store {
       if (name in NOTHING_KEPT) this.#save(name, value);
     }
     for (const listener of this.#listeners) listener();
+  }
+
+  /** Forgets the buyer in every sale, since the next person may open any of them. */
+  logOut() {
+    try {
+      for (const key of Object.keys(localStorage)) {
+        if (key.split(':')[1] in NO_BUYER_KEPT) localStorage.removeItem(key);
+      }
+    } catch {
+      // Storage is forbidden, and so holds nothing.
+    }
+    this.update({ ...NO_BUYER, loggedOut: true });
   }
 
   /** @param {() => void} listener */

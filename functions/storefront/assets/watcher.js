@@ -15,8 +15,8 @@ export class Watcher {
   #api;
   #store;
   #clock;
-  #statusReadAt = -Infinity;
-  #mustRead = true;
+  #statusReadAt;
+  #mustRead = false;
   #luck = 0;
   #recordDue = 0;
 
@@ -29,6 +29,8 @@ export class Watcher {
     this.#api = api;
     this.#store = store;
     this.#clock = clock;
+    // Of a sale that is over, the page comes with the status.
+    this.#statusReadAt = clock.now();
   }
 
   longestBackOff = () => LONGEST_BACK_OFF;
@@ -42,7 +44,7 @@ export class Watcher {
 
   async step() {
     if (!isWatching(this.#store.state)) return Infinity;
-    await this.#clock.set(this.#api);
+    if (this.#store.state.status?.state !== 'ended') await this.#clock.set(this.#api);
 
     const { state } = this.#store;
     const { status, record, entry, now } = state;
@@ -74,12 +76,11 @@ export class Watcher {
   }
 }
 
-/** @param {State} state */
-function isWatching(state) {
-  // What the buyer has asked for is sent even from a hidden page, and needs one look at the sale.
-  if (state.hidden) return !state.status && hasUnsent(state);
-  return !state.endedBefore || Boolean(state.token || state.entry || state.explaining);
-}
+/**
+ * What the buyer has asked for is sent even from a hidden page, and needs one look at the sale.
+ * @param {State} state
+ */
+const isWatching = (state) => !state.hidden || (!state.status && hasUnsent(state));
 
 /** @param {State} state */
 function needsRecord(state) {

@@ -1,10 +1,12 @@
 // Everything that the page says in English. A view has a headline and a few sentences, and `{name}`
-// stands for a value. Every other language has the same keys, which `npm run lint` checks.
+// stands for a value. A phrase with a `{count}` may have a form for each of the language's plural
+// categories. Every other language has the same keys, which `npm run lint` checks.
 
 export const words = {
   views: {
     loading: ['One moment', ''],
     outdated: ['This sale has changed', 'Reload the page to see its new terms.'],
+    offered: ['Go on as {buyer}?', 'This link logs you in as that buyer. Go on only if that is you.'],
     drawOpen: ['The draw is open', 'Enter any time before the draw. Being early or fast makes no difference.'],
     drawClosed: ['The draw has closed', 'You can still join the line behind those who entered it.'],
     raceSoon: ['Opens soon', 'First come, first served. Log in now, and this page orders for you at the opening.'],
@@ -19,7 +21,9 @@ export const words = {
     excluded: ['Sorry, your entry cannot take part', 'Nothing will be ordered for you. If you think that this is a mistake, please ask the shop.'],
     entriesSoon: ['Entries open soon', 'There is nothing to do until then.'],
     challenge: ['One more step', 'You are not entered yet. Please complete the check below.'],
-    loginFailed: ['You are not entered', 'The login did not finish, had expired or was refused. Please try again.'],
+    loginFailed: ['You are not entered', 'The login was not accepted. Please try again, and tell the shop if this goes on.'],
+    loginExpired: ['You are not entered', 'The login had expired before it got here. Please log in again.'],
+    loginStopped: ['You are not entered', 'The login was cancelled or did not finish. Please try again.'],
     entering: ['Not entered yet', 'Sending your entry, which can take a few seconds in a crowd. Keep this page open.'],
     choosing: ['Not entered yet', 'You are logged in. Choose what you want, and confirm it.'],
     itemGone: ['Your item is no longer offered', 'Choose again to take part.'],
@@ -36,9 +40,11 @@ export const words = {
     ordering: ['Placing your order', 'Keep this page open.'],
     watching: ['All reserved for now', 'Keep this page open and in view. If an order goes unpaid, it tries for you.'],
     fewer: ['Fewer are left than you chose', 'Order what is left, or wait in case more come back.'],
-    termsChanged: ['The price has changed', 'Nothing is ordered until you accept the price above.'],
+    termsChanged: ['Your item has changed', 'Nothing is ordered until you accept it as it is now.'],
     pending: ['It is reserved for you', 'Preparing your order. It is safe even if you leave this page.'],
     unpaid: ['It is yours. Pay to keep it', 'If the time runs out, it goes to somebody else.'],
+    declined: ['Your payment was declined', 'Your order is still kept for you. Please try again, or pay another way.'],
+    confirming: ['Confirming your payment', 'This can take a moment. If you have paid, please do not pay again.'],
     orderPaused: ['Paused, and kept for you', 'When the sale resumes, you have the full time to pay again.'],
     cancelling: ['Cancelling your order', 'It is not cancelled yet. Keep this page open.'],
     overdue: ['The time to pay is over', 'If you have just paid, it will show here in a moment.'],
@@ -46,20 +52,36 @@ export const words = {
     expired: ['Your order has expired', 'It was not paid in time. Each buyer can order only once.'],
     cancelled: ['Your order is cancelled', 'Each buyer can order only once.'],
     refund: ['A refund is due to you', 'Your order did not go ahead. The shop will return your payment.'],
+    refunded: ['You have been refunded', 'Your order did not go ahead. The money can take some days to reach your account.'],
   },
   phrases: {
     item: 'Item', quantity: 'Quantity', details: 'Details', reviews: 'Reviews',
-    from: 'from {price}', ordered: '{count} ordered', left: '{left} left', soldOut: 'sold out', about: 'about {count}',
+    from: 'from {price}', ordered: '{count} ordered', left: '{count} left', soldOut: 'sold out', about: 'about {count}',
 
     drawIn: 'Draw in', drawAt: 'Draw at', opensIn: 'Opens in', opensAt: 'Opens at', entrants: 'Entered',
     entriesIn: 'Entries open in', chances: 'Your chances', wish: 'Your choice', place: 'Your place', ahead: 'Ahead of you',
-    payIn: 'Time to pay', order: 'Your order', total: 'Total', orderId: 'Order number', refund: 'Refund due',
+    payIn: 'Time to pay', order: 'Your order', total: 'Total', orderId: 'Order number',
+
+    refundDue: 'Refund due', refundMade: 'Refunded', refundedOn: 'Refunded on {date}.',
+    too_late: 'The payment came after the order had expired or been cancelled.',
+    already_paid: 'The order had already been paid for.',
+    wrong_amount: 'The payment was not for the order’s amount.',
+    cancelled: 'The shop cancelled the order.',
+
+    loggedInAs: 'Logged in as {buyer}', logOut: 'Log out', goOn: 'Yes, that is me', notMe: 'No, that is not me',
+    language: 'Language', shop_url: 'Shop', terms_url: 'Terms', privacy_url: 'Privacy', imprint_url: 'Legal notice', support_url: 'Help',
+    addToCalendar: 'Add to calendar', calendarDraw: 'Draw: {title}', calendarRace: 'On sale: {title}',
+
+    sales: 'Sales', noSales: 'There is no sale just now. Please look again later.', allSales: 'See all sales', openNow: 'Open now',
+    unknownSale: 'There is no sale at this link', unknownSaleDetail: 'The link may be mistyped or cut short, or the sale may not be ready yet.',
+    busy: 'This page is very busy', busyDetail: 'It tries again by itself in a few seconds. An entry or an order that you have is safe.',
 
     logInToEnter: 'Log in and enter the draw', logInToJoin: 'Log in and join the line', logInToBuy: 'Log in to buy',
     logInAgain: 'Log in again', findEntry: 'I have already entered', findOrder: 'Log in to see your order',
     enter: 'Enter the draw', join: 'Join the line', buy: 'Order this for me',
     change: 'Change', confirmChange: 'Confirm the change', keep: 'Keep it as it was', withdraw: 'Withdraw',
-    acceptPrice: 'Accept this price', orderLeft: 'Order {left}', pay: 'Pay now', cancel: 'Cancel order', reload: 'Reload',
+    accept: 'Accept and order', orderLeft: 'Order {count}', lookAgain: 'Look for my order',
+    pay: 'Pay now', payAfterAll: 'I have not paid yet: pay now', cancel: 'Cancel order', reload: 'Reload',
 
     withdrawQuestion: 'Withdraw your entry? You can enter again later.',
     withdrawForGoodQuestion: 'Withdraw? You give up your place for good, and could only rejoin at the back of the line.',
@@ -69,7 +91,12 @@ export const words = {
     quantityOnlyFalls: 'You keep your place with the same item, but can now only lower the quantity.',
     notOrderingMeanwhile: 'Nothing is ordered until you confirm the change or keep your choice.',
     wishRefused: 'Your last choice was not accepted. The sale may have changed.',
-    priceChanged: 'The price has changed since you chose. Check it before you pay.',
+    priceChanged: 'The price has changed since you chose, from {before} to {after}.',
+    nameChanged: 'Your item has been renamed since you chose, from “{before}” to “{after}”.',
+    limitLowered: {
+      one: 'The limit has been lowered since you chose, to {count} unit for each buyer.',
+      other: 'The limit has been lowered since you chose, to {count} units for each buyer.',
+    },
     fewerThanWished: 'Fewer were left than you asked for.',
     slim: 'Your chance is slim: far more people are ahead of you than there are units.',
     noOrder: 'You have no order in this sale.',
@@ -85,7 +112,7 @@ export const words = {
     stepRound: 'Round {round} of drand, an independent public beacon, gives a random number that nobody can know beforehand.',
     stepRoundSkipped: 'Round {round} of the public beacon drand was named, but the shop went on without it.',
     stepNoBeacon: 'This sale uses no public beacon, so its randomness comes from the shop alone.',
-    stepDraw: 'The secret is revealed. All of this makes a seed, which gives each entry a score, the best of one for each of its chances. The lowest scores are served first.',
+    stepDraw: 'The secret is revealed. All of this makes a seed, which gives each entry one score for each of its chances, of which the best counts. The lowest scores are served first.',
 
     checkEntry: 'Check my entry', checkDraw: 'Check the record', oneMoment: 'One moment…',
     checkLater: 'After the draw, you can check it here.',

@@ -1,51 +1,55 @@
-//! The page's script, words and styles, built in.
+//! The page's scripts and words, built in.
 
 use data_encoding::HEXLOWER;
-use runtime::{
-    Problem,
-    http::{Reply, StatusCode, cache_control},
-};
+use domain::language::Language;
 use sha2::{Digest, Sha256};
 
 use crate::script;
 
-macro_rules! built_in {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../assets/", $name)))),*] };
+macro_rules! words {
+    ($($tag:literal),*) => { [$(($tag, include_str!(concat!("../assets/words-", $tag, ".js")))),*] };
 }
 
-/// A browser loads the words of only its own language.
-const FILES: [(&str, &str); 4] = built_in!["page.css", "icon.svg", "words-en.js", "words-zh.js"];
+/// A browser loads the words of only its own language. The first stands in for any other.
+const WORDS: [(&str, &str); 9] =
+    words!["en", "zh-Hans", "zh-Hant", "ja", "ko", "de", "fr", "es", "pt"];
 
 /// All are served under one hash of their contents, so they never change under a URL.
 pub struct Assets {
-    pub path: String,
-    version: String,
-    files: Vec<(&'static str, String)>,
+    pub version: String,
 }
 
 impl Assets {
     pub fn new() -> Self {
-        let mut files = Vec::from(FILES.map(|(name, text)| (name, text.to_owned())));
-        files.push(("page.js", script::joined()));
-        let digest = files.iter().fold(Sha256::new(), |hash, (_, text)| hash.chain_update(text));
-        let version = HEXLOWER.encode(&digest.finalize()[..6]);
-        Self { path: format!("/assets/{version}"), version, files }
+        let words = WORDS.iter().map(|(_, words)| words);
+        let sources = script::SALE.iter().chain(script::PLAIN).chain(words);
+        let digest = sources.fold(Sha256::new(), Sha256::chain_update);
+        Self { version: HEXLOWER.encode(&digest.finalize()[..6]) }
     }
 
-    pub fn serve(&self, version: &str, name: &str) -> Result<Reply, Problem> {
-        let file = self.files.iter().find(|(own, _)| *own == name && version == self.version);
-        let (_, text) = file.ok_or(Problem::NotFound)?;
-        let content_type = match name.rsplit_once('.') {
-            Some((_, "css")) => "text/css; charset=utf-8",
-            Some((_, "svg")) => "image/svg+xml",
-            _ => "text/javascript; charset=utf-8",
-        };
-        Ok(Reply::new(StatusCode::OK, content_type, text.as_str()).cached(cache_control::FOREVER))
+    pub fn url(&self, name: &str) -> String {
+        format!("/assets/{}/{name}", self.version)
     }
 }
 
-/// The tag of each language that the page speaks, and the name of its file.
-pub fn languages() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let tag = |name: &'static str| name.strip_prefix("words-")?.strip_suffix(".js");
-    FILES.into_iter().filter_map(move |(name, _)| Some((tag(name)?, name)))
+pub fn script(name: &str) -> Option<String> {
+    match name.strip_suffix(".js")? {
+        "page" => Some(script::joined(script::SALE)),
+        "plain" => Some(script::joined(script::PLAIN)),
+        name => {
+            let (_, words) =
+                WORDS.iter().find(|(tag, _)| name.strip_prefix("words-") == Some(tag))?;
+            Some(script::lean(words).collect())
+        }
+    }
+}
+
+/// The languages that the page speaks.
+pub fn languages() -> impl Iterator<Item = Language> {
+    WORDS.iter().map(|(tag, _)| tag.parse().expect("the tags are valid"))
+}
+
+/// The name of the file whose words suit this reader best.
+pub fn words_for(reader: &Language) -> String {
+    format!("words-{}.js", reader.choose(WORDS.map(|(tag, _)| (tag, tag))).unwrap_or(WORDS[0].0))
 }

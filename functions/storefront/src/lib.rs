@@ -1,90 +1,138 @@
-//! The buyer's page and its assets: the same for everyone, so a CDN can serve the whole crowd.
+//! The buyer's pages and their assets: the same for everyone, so a CDN can serve the whole crowd.
 
+mod address;
 mod assets;
+mod listing;
 mod markdown;
 mod page;
+mod palette;
 mod script;
+mod shell;
+mod trouble;
 
+use std::{sync::Arc, time::Duration};
+
+use api::Status;
 use assets::Assets;
 use challenge::Widget;
-use domain::ids::SaleId;
-use page::Links;
+use domain::{
+    ids::SaleId,
+    language::Language,
+    sale::{Phase, Sale},
+};
+use futures::future::try_join_all;
+use listing::{Listed, Listing};
+use page::SalePage;
 use runtime::{
-    Environment, ExpiringCache, Function, HttpFunction, Problem, SettingError,
-    http::{HeaderValue, Reply, Request, StatusCode, header},
+    Clock, Environment, ExpiringCache, Function, HttpFunction, Problem, SettingError,
+    http::{Reply, Request, StatusCode, cache_control},
     settings,
 };
-use sales::sale_id;
+use sales::{Pages, Sales, sale_id};
+use shell::{Rendered, Shell};
 use store::Store;
-use url::Url;
 
-struct Rendered {
-    html: String,
-    policy: HeaderValue,
-}
+/// Short of the time in which every request is answered, so that a slow table gives a page too.
+const RENDER_WITHIN: Duration = Duration::from_millis(2500);
+
+const MOST_LISTED: usize = 50;
+const TEN_SECONDS: &str = "public, max-age=10";
 
 pub struct Storefront {
     store: Store,
-    pages: ExpiringCache<SaleId, Rendered, Problem>,
+    sales: Sales,
+    pages: Pages,
+    /// Each sale's page, and under `None` the list of sales.
+    rendered: ExpiringCache<Option<SaleId>, Rendered, Problem>,
     assets: Assets,
-    login_url: Url,
+    login_url: String,
     widget: Option<Widget>,
+    clock: Clock,
 }
 
 impl Function for Storefront {
     fn start(environment: &Environment) -> Result<Self, SettingError> {
+        let (store, clock) = (environment.store()?, environment.clock.clone());
         Ok(Self {
-            store: environment.store()?,
-            pages: ExpiringCache::new(environment.clock.clone()),
+            sales: Sales::new(store.clone(), clock.clone()),
+            pages: Pages::new(store.clone()),
+            rendered: ExpiringCache::new(clock.clone()),
             assets: Assets::new(),
-            login_url: environment.settings.url(settings::LOGIN_URL)?,
+            login_url: environment.settings.link(settings::LOGIN_URL)?,
             widget: Widget::new(&environment.settings)?,
+            store,
+            clock,
         })
     }
 }
 
 impl HttpFunction for Storefront {
     async fn handle(&self, request: &Request) -> Result<Reply, Problem> {
-        match request.path()[..] {
-            ["assets", version, name] => self.assets.serve(version, name),
-            ["s", sale] => {
-                let id = sale_id(sale)?;
-                let page = self.pages.get(&id, self.render(&id)).await?;
-                Ok(Reply::new(StatusCode::OK, "text/html; charset=utf-8", page.html.as_str())
-                    .cached("public, max-age=10")
-                    .header(header::CONTENT_SECURITY_POLICY, page.policy.clone())
-                    .header(header::REFERRER_POLICY, HeaderValue::from_static("no-referrer")))
-            }
-            _ => Err(Problem::NotFound),
+        let path = request.path();
+        if let ["assets", version, name] = path[..] {
+            return self.asset(version, name).await;
         }
-    }
-}
-
-impl Storefront {
-    /// Takes the snapshot as it finds it, which lets this function do without the right to write.
-    /// `sweep-sales` keeps it fresh for as long as anything can change.
-    async fn render(&self, id: &SaleId) -> Result<Rendered, Problem> {
-        let (sale, stored) = self.store.sale_and_snapshot(id).await?.ok_or(Problem::UnknownSale)?;
-        let (page, snapshot) = (self.store.page(id).await?, stored.snapshot);
-        let widget = self.widget.as_ref().filter(|_| sale.terms.eligibility.challenge);
-        let links = Links { login_url: &self.login_url, assets: &self.assets.path, widget };
-        Ok(Rendered {
-            html: page::render(&sale, &page, snapshot.as_ref(), links),
-            policy: content_policy(widget),
+        let page = tokio::time::timeout(RENDER_WITHIN, self.page(&path)).await;
+        Ok(match page.unwrap_or(Err(Problem::BUSY)) {
+            Ok(page) => page.reply(StatusCode::OK).cached(TEN_SECONDS),
+            Err(problem) => trouble::reply(&problem, &self.assets),
         })
     }
 }
 
-/// Only the operator's pictures and the challenge's widget may come from elsewhere.
-fn content_policy(widget: Option<&Widget>) -> HeaderValue {
-    let (own, frames) = match widget {
-        Some(Widget { sources, .. }) => (format!("'self' {sources}"), sources.as_str()),
-        None => ("'self'".to_owned(), "'none'"),
-    };
-    let policy = format!(
-        "default-src 'none'; script-src {own}; style-src {own}; connect-src {own}; \
-        frame-src {frames}; img-src 'self' https:; base-uri 'none'; form-action 'none'; \
-        frame-ancestors 'none'"
-    );
-    policy.try_into().expect("origins are ASCII")
+impl Storefront {
+    async fn page(&self, path: &[&str]) -> Result<Arc<Rendered>, Problem> {
+        let ["s", rest @ ..] = path else { return self.rendered.get(&None, self.listing()).await };
+        let id = address::sale_in(&rest.join("/")).ok_or(Problem::UnknownSale)?;
+        self.rendered.get(&Some(id.clone()), self.sale_page(&id)).await
+    }
+
+    /// Takes the snapshot as it finds it, which lets this function do without the right to write.
+    /// `sweep-sales` keeps it fresh for as long as anything can change.
+    async fn sale_page(&self, id: &SaleId) -> Result<Rendered, Problem> {
+        let (sale, stored) = self.store.sale_and_snapshot(id).await?.ok_or(Problem::UnknownSale)?;
+        let (sale, page) = (&sale, &self.pages.of(&sale).await?);
+        let status = stored.snapshot.map(|seen| Status::new(sale, page, &seen, self.clock.now()));
+        let widget = self.widget.as_ref().filter(|_| sale.terms.eligibility.challenge);
+        let (shell, login_url) = (&Shell::of_sale(&self.assets, id, page), &self.login_url);
+        Ok(shell.finish(&SalePage { shell, sale, page, status, login_url, widget }, widget))
+    }
+
+    /// It takes its look from the first sale.
+    async fn listing(&self) -> Result<Rendered, Problem> {
+        let now = self.clock.now();
+        let mut sales = self.store.sales(false).await?.readable;
+        sales.retain(|sale| sale.phase(now) != Phase::Ended);
+        sales.truncate(MOST_LISTED);
+        let with_page =
+            async |sale: Sale| self.pages.of(&sale).await.map(|page| Listed { sale, page });
+        let mut sales = try_join_all(Vec::from_iter(sales.into_iter().map(with_page))).await?;
+        sales.retain(|listed| !listed.page.is_unlisted);
+        let look = sales.first().map(|listed| listed.page.clone()).unwrap_or_default();
+        let shell = &Shell::plain(&self.assets, &look);
+        Ok(shell.finish(&Listing { shell, sales: &sales, now }, None))
+    }
+
+    async fn asset(&self, version: &str, name: &str) -> Result<Reply, Problem> {
+        if version != self.assets.version {
+            return Err(Problem::NotFound);
+        }
+        let (script, lifetime) = match name.split('.').collect::<Vec<_>>()[..] {
+            [sale, tag, "js"] => (self.translated_words(sale, tag).await?, TEN_SECONDS),
+            _ => (assets::script(name), cache_control::FOREVER),
+        };
+        let script = script.ok_or(Problem::NotFound)?;
+        Ok(Reply::new(StatusCode::OK, "text/javascript; charset=utf-8", script).cached(lifetime))
+    }
+
+    /// A language's words, and with them the sale's description in that language.
+    async fn translated_words(&self, sale: &str, tag: &str) -> Result<Option<String>, Problem> {
+        let reader: Language = tag.parse().map_err(|_| Problem::NotFound)?;
+        let sale = self.sales.sale(&sale_id(sale)?).await?;
+        let page = self.pages.of(&sale).await?;
+        let description = page.translation(&reader).and_then(|text| text.description.as_deref());
+        let html = serde_json::json!(description.map(markdown::to_html));
+        let words = assets::script(&assets::words_for(&reader));
+        Ok(words.map(|words| format!("{words}export const description = {html};\n")))
+    }
 }

@@ -3,6 +3,12 @@
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use url::{ParseError, Url};
 
+/// About as much as a chat shows under a link.
+const LONGEST_SUMMARY: usize = 200;
+
+/// A wide table scrolls by itself, also from the keyboard, and leaves the page its width.
+const TABLE_FRAME: &str = "<div class=\"wide\" tabindex=\"0\"><table>";
+
 pub fn to_html(markdown: &str) -> String {
     // For each link or picture that is open, whether it was kept. One that is dropped leaves its text.
     let mut kept = Vec::new();
@@ -32,7 +38,21 @@ pub fn to_html(markdown: &str) -> String {
     });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
-    html
+    // Every `<` of the operator's has been escaped, so these are the renderer's own.
+    html.replace("<table>", TABLE_FRAME).replace("</table>", "</table></div>")
+}
+
+/// As plain text, and `None` if there is none.
+pub fn first_paragraph(markdown: &str) -> Option<String> {
+    let events = Parser::new(markdown)
+        .skip_while(|event| *event != Event::Start(Tag::Paragraph))
+        .take_while(|event| *event != Event::End(TagEnd::Paragraph));
+    let text = events.fold(String::new(), |text, event| match event {
+        Event::Text(part) | Event::Code(part) => text + &part,
+        Event::SoftBreak | Event::HardBreak => text + " ",
+        _ => text,
+    });
+    (!text.is_empty()).then(|| text.chars().take(LONGEST_SUMMARY).collect())
 }
 
 fn is_harmless(target: &str) -> bool {

@@ -1,63 +1,63 @@
-//! The page as the server renders it: the operator's text, and empty places for the script to fill
-//! with the buyer's own state and language.
+//! A sale's page as the server renders it: the operator's text, and empty places for the script to
+//! fill with the buyer's own state and language.
 
+use api::Status;
 use askama::Template;
 use challenge::Widget;
-use domain::{
-    money::{decimals, major_units},
-    page::Page,
-    sale::Sale,
-    snapshot::Snapshot,
-    terms::Item,
-};
-use url::Url;
+use domain::{money::major_units, page::Page, sale::Sale, snapshot::SaleState, terms::Item};
 
-use crate::{assets, markdown};
+use crate::{markdown, shell::Shell};
 
-/// What the page refers to.
-pub struct Links<'a> {
-    pub login_url: &'a Url,
-    pub assets: &'a str,
+#[derive(Template)]
+#[template(path = "sale.html")]
+pub struct SalePage<'a> {
+    pub shell: &'a Shell,
+    pub sale: &'a Sale,
+    pub page: &'a Page,
+    /// `None` until the sale has a snapshot.
+    pub status: Option<Status>,
+    pub login_url: &'a str,
     pub widget: Option<&'a Widget>,
 }
 
-#[derive(Template)]
-#[template(path = "page.html")]
-struct Html<'a> {
-    sale: &'a Sale,
-    page: &'a Page,
-    ordered: u32,
-    links: Links<'a>,
-}
-
-impl Html<'_> {
+impl SalePage<'_> {
     fn lowest_price(&self) -> String {
         let terms = &self.sale.terms;
         let price = terms.items.iter().map(|item| item.price).min().unwrap_or_default();
         format!("{} {}", major_units(price, terms.currency), terms.currency.code())
     }
 
-    fn decimals(&self) -> u32 {
-        decimals(self.sale.terms.currency)
+    fn ordered(&self) -> u32 {
+        self.status.iter().flat_map(|status| &status.items).map(|item| item.stock - item.left).sum()
+    }
+
+    /// It spares the visits that go on long after a sale their first look at the status.
+    fn final_status(&self) -> Option<String> {
+        let status = self.status.as_ref().filter(|status| status.state == SaleState::Ended)?;
+        serde_json::to_string(status).ok().filter(|_| self.sale.settled)
     }
 
     fn description(&self) -> String {
         markdown::to_html(&self.page.description)
     }
 
-    fn pictures(&self) -> impl Iterator<Item = (&Item, &String)> {
-        let items = self.sale.terms.items.iter();
-        items.filter_map(|item| Some((item, self.page.images.get(&item.id)?)))
+    /// What a chat shows under a shared link.
+    fn summary(&self) -> String {
+        markdown::first_paragraph(&self.page.description).unwrap_or_else(|| self.lowest_price())
     }
 
-    fn languages(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        assets::languages()
+    fn pictures(&self) -> impl Iterator<Item = (&Item, &String)> {
+        pictures(self.sale, self.page)
+    }
+
+    fn shared_picture(&self) -> Option<&String> {
+        self.pictures().map(|(_, url)| url).next().or(self.page.brand.logo.as_ref())
     }
 }
 
-pub fn render(sale: &Sale, page: &Page, snapshot: Option<&Snapshot>, links: Links) -> String {
-    let items =
-        sale.terms.items.iter().zip(snapshot.into_iter().flat_map(|snapshot| &snapshot.items));
-    let ordered = items.map(|(item, seen)| item.stock - seen.availability.left()).sum();
-    Html { sale, page, ordered, links }.render().expect("the template only prints text")
+pub fn pictures<'a>(
+    sale: &'a Sale,
+    page: &'a Page,
+) -> impl Iterator<Item = (&'a Item, &'a String)> {
+    sale.terms.items.iter().filter_map(|item| Some((item, page.images.get(&item.id)?)))
 }

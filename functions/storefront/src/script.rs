@@ -9,8 +9,8 @@ macro_rules! modules {
     ($($name:literal),*) => { &[$(include_str!(concat!("../assets/", $name, ".js"))),*] };
 }
 
-/// Each comes after those that it imports.
-const MODULES: &[&str] = modules![
+/// The script of a sale's page. Each module comes after those that it imports.
+pub const SALE: &[&str] = modules![
     "api",
     "clock",
     "store",
@@ -19,26 +19,47 @@ const MODULES: &[&str] = modules![
     "pacing",
     "loop",
     "watcher",
+    "identity",
     "buyer",
     "check",
-    "actions",
+    "arrival",
     "language",
+    "switcher",
+    "calendar",
+    "actions",
     "scene",
     "explanation",
+    "facts",
+    "notices",
     "view",
     "render",
     "challenge",
     "page"
 ];
 
-pub fn joined() -> String {
-    MODULES.iter().copied().flat_map(without_imports).collect()
+/// The script of the list of sales and of the error pages.
+pub const PLAIN: &[&str] = modules!["language", "switcher", "plain"];
+
+pub fn joined(modules: &[&str]) -> String {
+    modules.iter().copied().flat_map(without_imports).collect()
+}
+
+/// A script's or a style sheet's lines without their indentation, and without those that are only a
+/// comment. No string of ours spans lines, so that changes nothing but the weight.
+pub fn lean(source: &str) -> impl Iterator<Item = &str> {
+    let mut is_in_comment = false;
+    source.split_inclusive('\n').map(str::trim_start).filter(move |line| {
+        let opens = line.starts_with("/*") && line.find("*/").is_none_or(|at| at + 3 >= line.len());
+        let is_comment = is_in_comment || opens;
+        is_in_comment = is_comment && !line.contains("*/");
+        !is_comment && !line.starts_with("//")
+    })
 }
 
 /// An import begins a line, and runs to the first line that ends in a semicolon.
 fn without_imports(module: &str) -> impl Iterator<Item = &str> {
     let mut continues = false;
-    module.split_inclusive('\n').filter(move |line| {
+    lean(module).filter(move |line| {
         let is_import = continues || line.starts_with("import ");
         continues = is_import && !line.trim_end().ends_with(';');
         !is_import
@@ -50,9 +71,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_import_statements_are_dropped() {
+    fn only_import_statements_and_whole_lines_of_comment_are_dropped() {
         let imports = "import { a } from './a.js';\nimport {\n  b,\n} from './b.js';\n";
-        let rest = "const important = await import(a);\nexport const c = b;\n";
-        assert_eq!(without_imports(&format!("{imports}{rest}")).collect::<String>(), rest);
+        let comments = "// One\n\n  /** Two */\n/**\n * Three\n */\n";
+        let rest = "const important = await import(a);\n/** @type {A} */ (b).c = '//';\n";
+        assert_eq!(joined(&[&format!("{imports}{comments}{rest}")]), rest);
     }
 }

@@ -13,6 +13,7 @@ pub fn first_come() -> SaleFile {
     let mut file = draw();
     file.terms.id = "demo-first-come".parse().expect("the id is valid");
     file.terms.admission = Admission::FirstCome;
+    file.page.translations.clear();
     file.page.description =
         "A **demo sale**: nothing is shipped and no money moves. This one is a race, and the fastest win.".into();
     file

@@ -64,7 +64,12 @@ impl Gateway {
             }
         };
         let method = MethodFilter::try_from(method.parse::<Method>()?)?;
-        self.router = std::mem::take(&mut self.router).route(path, on(method, handler));
+        // The gateway's `{name+}` takes the rest of the path, as does the router's `{*name}`.
+        let pattern = match path.strip_suffix("+}").and_then(|path| path.rsplit_once('{')) {
+            Some((start, name)) => format!("{start}{{*{name}}}"),
+            None => path.to_owned(),
+        };
+        self.router = std::mem::take(&mut self.router).route(&pattern, on(method, handler));
         Ok(())
     }
 

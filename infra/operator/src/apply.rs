@@ -61,6 +61,20 @@ impl Operator {
         Err(StoreError::Busy.into())
     }
 
+    /// How many entrants chose something that these terms rename, reprice, limit or remove.
+    pub async fn entrants_touched_by(&self, terms: &Terms) -> Result<usize> {
+        let Some(sale) = self.store.sale(&terms.id).await? else { return Ok(0) };
+        let old = &sale.terms;
+        if !old.items.iter().any(|item| edit::touches(old, terms, item, old.max_per_buyer)) {
+            return Ok(0);
+        }
+        let wishes = self.store.wishes(old).await?;
+        let touched = wishes.into_iter().filter(|((index, quantity), _)| {
+            edit::touches(old, terms, &old.items[*index], *quantity)
+        });
+        Ok(touched.map(|(_, count)| count).sum())
+    }
+
     /// Refuses a rule on who may buy that this stack could not keep.
     async fn check_rules(&self, terms: &Terms) -> Result<()> {
         if terms.eligibility.challenge && !self.has_challenge {

@@ -17,6 +17,10 @@ pub struct EntryRequest {
     /// Up to how many; 1 if left out. After the sealing it can only fall, and a higher one is ignored.
     #[schemars(range(min = 1, max = 20))]
     pub quantity: Option<u32>,
+    /// If true, the wish is ignored where the entry has one, which another device may have made.
+    pub keep_wish: Option<bool>,
+    /// The buyer's language tag, for mail. If it is left out, `Accept-Language` says.
+    pub language: Option<String>,
     /// What the widget gave for a solved challenge. A first entry needs it if the status says so.
     pub challenge: Option<String>,
 }

@@ -15,5 +15,5 @@ pub use entry::{EntryRequest, EntryState, EntryView, Turn, TurnRequest};
 pub use order::{OrderRequest, OrderView, PartialRefundView, RefundView, ShopOrder};
 pub use payment::{CallbackAnswer, PaymentData, RefundData};
 pub use problem::ProblemDocument;
-pub use status::{ItemStatus, LineStatus, Status};
+pub use status::{ItemStatus, LineStatus, Status, TranslatedText};
 pub use time::ServerTime;

@@ -1,10 +1,13 @@
 //! A sale's status, which is the same for everyone.
 
+use std::collections::BTreeMap;
+
 use domain::{
     contact::Identity,
     draw::{Digest, Score},
     ids::{ItemId, SaleId},
-    money::Currency,
+    money::{Currency, decimals},
+    page::{Page, Translation},
     sale::Sale,
     snapshot::{SaleState, Snapshot},
     terms::Admission,
@@ -19,6 +22,10 @@ use crate::{draw::DrawState, time::Time};
 pub struct Status {
     pub id: SaleId,
     pub title: String,
+    /// What the shop has to tell everybody just now.
+    pub notice: Option<String>,
+    /// By language tag.
+    pub translations: BTreeMap<String, TranslatedText>,
     /// It lags by at most 5 s at the origin, except that the end, and the opening of a `first_come`
     /// sale, do not lag. A draw is `upcoming` until it has been drawn.
     pub state: SaleState,
@@ -36,11 +43,22 @@ pub struct Status {
     pub ends_at: Timestamp,
     #[schemars(with = "String")]
     pub currency: Currency,
+    /// How many decimal places the currency's major unit has.
+    pub decimals: u32,
     pub max_per_buyer: u32,
     /// How long a new order has to be paid.
     pub pay_within_seconds: i64,
     pub items: Vec<ItemStatus>,
     pub line: LineStatus,
+}
+
+/// Whatever it lacks is shown as the sale has it.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct TranslatedText {
+    pub title: Option<String>,
+    pub notice: Option<String>,
+    /// Names, by the item's id.
+    pub items: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -85,8 +103,18 @@ pub struct LineStatus {
     pub as_of: Timestamp,
 }
 
+impl From<&Translation> for TranslatedText {
+    fn from(text: &Translation) -> Self {
+        Self {
+            title: text.title.clone(),
+            notice: text.notice.clone(),
+            items: text.items.iter().map(|(id, name)| (id.to_string(), name.clone())).collect(),
+        }
+    }
+}
+
 impl Status {
-    pub fn new(sale: &Sale, snapshot: &Snapshot, now: Timestamp) -> Self {
+    pub fn new(sale: &Sale, page: &Page, snapshot: &Snapshot, now: Timestamp) -> Self {
         let terms = &sale.terms;
         let items = terms.items.iter().enumerate().map(|(index, item)| {
             let seen = snapshot.items.get(index);
@@ -110,6 +138,10 @@ impl Status {
         Self {
             id: terms.id.clone(),
             title: terms.title.clone(),
+            notice: page.notice.clone(),
+            translations: (page.translations.iter())
+                .map(|(tag, text)| (tag.to_string(), text.into()))
+                .collect(),
             state: snapshot.state(sale, now),
             admission: terms.admission,
             identity: terms.identity,
@@ -118,6 +150,7 @@ impl Status {
             starts_at: terms.starts_at,
             ends_at: sale.ends_at(),
             currency: terms.currency,
+            decimals: decimals(terms.currency),
             max_per_buyer: terms.max_per_buyer,
             pay_within_seconds: terms.pay_within.as_secs(),
             items: items.collect(),

@@ -10,7 +10,7 @@ use crate::{
     money::major_units,
     page::{Page, Translation},
     sale::{Phase, Sale},
-    terms::{Admission, Limits, Terms},
+    terms::{Admission, Item, Limits, Terms},
 };
 
 /// One setting that differs; a side is `None` where it has no such setting.
@@ -44,6 +44,15 @@ pub fn changes(old: (&Terms, &Page), new: (&Terms, &Page)) -> Vec<Change> {
         }
     }
     all.into_values().filter(|change| change.from != change.to).collect()
+}
+
+/// Whether somebody with this wish is offered something else under the new terms than they chose.
+pub fn touches(old: &Terms, new: &Terms, wished_item: &Item, quantity: u32) -> bool {
+    let is_same = |item: &Item| {
+        (&item.id, &item.name, item.price)
+            == (&wished_item.id, &wished_item.name, wished_item.price)
+    };
+    old.currency != new.currency || quantity > new.max_per_buyer || !new.items.iter().any(is_same)
 }
 
 /// Whether a sale may be created with, or moved to, this end.

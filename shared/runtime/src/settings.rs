@@ -85,6 +85,12 @@ impl Settings {
         parse_url(name, &self.required(name)?)
     }
 
+    /// Where to send a browser: a URL, or a path on the stack's own origin.
+    pub fn link(&self, name: &'static str) -> Result<String, SettingError> {
+        let text = self.required(name)?;
+        if text.starts_with('/') { Ok(text) } else { parse_url(name, &text).map(String::from) }
+    }
+
     pub fn secret(&self, name: &'static str) -> Result<String, SettingError> {
         let secret = self.required(name)?;
         check_strength(name, secret.as_bytes(), SHORTEST_SECRET)?;

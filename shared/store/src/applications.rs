@@ -1,15 +1,21 @@
-//! The sealing's one reading of every entry.
+//! Reading every entry's wish: for the sealing, and to tell whom an edit touches.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use domain::{draw::ListEntry, eligibility::Exclusion, entry::Application, sale::Sale};
+use domain::{
+    draw::ListEntry,
+    eligibility::Exclusion,
+    entry::{Application, Entry},
+    sale::Sale,
+    terms::Terms,
+};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use crate::{
     BULK_CALLS_AT_ONCE, Result, Store,
     keys::Buckets,
     read::all_patiently,
-    records::{ApplicationRecord, decode},
+    records::{ApplicationRecord, EntryRecord, decode},
 };
 
 /// What the sealing finds.
@@ -22,6 +28,24 @@ pub struct Applications {
 }
 
 impl Store {
+    /// How many entries there are with each item's index and quantity.
+    pub async fn wishes(&self, terms: &Terms) -> Result<BTreeMap<(usize, u32), usize>> {
+        let read_bucket = |bucket| {
+            all_patiently(self.query_bucket(Buckets::Entries, &terms.id, bucket), |record| {
+                let entry = Entry::from(decode::<EntryRecord>(record)?);
+                let quantity =
+                    entry.active_wish().map(|wish| wish.quantity.min(terms.max_per_buyer));
+                Ok(entry.item_index(terms).zip(quantity))
+            })
+        };
+        let mut buckets = stream::iter(0..=u8::MAX).map(read_bucket).buffered(BULK_CALLS_AT_ONCE);
+        let mut counts = BTreeMap::new();
+        while let Some(bucket) = buckets.try_next().await? {
+            bucket.into_iter().flatten().for_each(|wish| *counts.entry(wish).or_default() += 1);
+        }
+        Ok(counts)
+    }
+
     /// Reads every entry, for the sealing, and leaves those who are excluded out of the list.
     pub async fn applications(
         &self,

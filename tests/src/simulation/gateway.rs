@@ -37,7 +37,8 @@ pub fn route(request: &Request<String>) -> Option<(&'static str, &'static str)> 
 fn find_route(request: &Request<String>) -> Option<(Route, &'static str)> {
     let segments = || request.uri().path().split('/');
     let fits = |path: &str| {
-        path.split('/').count() == segments().count()
+        (path.ends_with("+}") && path.split('/').count() < segments().count()
+            || path.split('/').count() == segments().count())
             && path
                 .split('/')
                 .zip(segments())

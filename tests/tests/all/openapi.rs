@@ -17,6 +17,7 @@ fn objection(method: &str, path: &str, answer: &Answer) -> Option<String> {
     static VALIDATORS: Mutex<BTreeMap<String, Validator>> = Mutex::new(BTreeMap::new());
     // The gateway's own answers have no type.
     let kind = answer.headers.get("content-type")?.to_str().unwrap().split(';').next().unwrap();
+    let path = path.replace("+}", "}");
     let mut response =
         &DOCUMENT["paths"][path][method.to_lowercase()]["responses"][answer.status.to_string()];
     if let Some(reference) = response["$ref"].as_str() {
@@ -67,14 +68,16 @@ fn it_documents_exactly_the_templates_routes() {
     let triggers = template::functions().flat_map(|function| function.triggers());
     let routes: BTreeSet<_> = triggers
         .filter_map(|trigger| match trigger {
-            Trigger::Route { method, path } => Some((method.to_lowercase(), path)),
+            Trigger::Route { method, path } => {
+                Some((method.to_lowercase(), path.replace("+}", "}")))
+            }
             _ => None,
         })
         .collect();
     let documented = entries(&DOCUMENT["paths"]).flat_map(|(path, methods)| {
         entries(methods)
             .filter(|(name, _)| *name != "parameters")
-            .map(move |(method, _)| (method.to_owned(), path))
+            .map(move |(method, _)| (method.to_owned(), path.to_owned()))
     });
     assert_eq!(routes, documented.collect());
 }

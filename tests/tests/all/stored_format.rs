@@ -39,6 +39,20 @@ fn entrants(site: &Site) -> Vec<Buyer> {
     (1..).zip(list(&tickets)).map(entrant).collect()
 }
 
+/// Answers may gain fields, and must keep all that they had.
+fn assert_has(now: &Value, then: &Value) {
+    match then {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(name, then)| assert_has(&now[name], then))
+        }
+        Value::Array(items) => {
+            assert_eq!(list(now).count(), items.len());
+            list(now).zip(items).for_each(|(now, then)| assert_has(now, then));
+        }
+        _ => assert_eq!(now, then),
+    }
+}
+
 async fn restored(world: &Arc<World>, sale: &str) -> Site {
     restore(&world.dynamodb(), &draws()).await;
     world.site().about(sale).watched(crate::openapi::check)
@@ -52,7 +66,7 @@ async fn a_race_keeps_its_page_orders_refunds_and_tickets() {
     let site = dev.site.about("moutai-0801");
     assert!(site.get("/s/moutai-0801").await.body.as_str().unwrap().contains("王先生"));
     let holder = Buyer { entry: stored["entry"].clone(), ..site.buyer(1) };
-    assert_eq!(holder.order().await.body, stored["order"]);
+    assert_has(&holder.order().await.body, &stored["order"]);
     assert_eq!(site.entered(1).await.entry["state"], "served");
     let status = site.status().await.body;
     assert_eq!([&status["items"][0]["left"], &status["line"]["entered"]], [998, 2]);
@@ -96,7 +110,7 @@ fn a_draw_that_had_opened_has_no_list_and_serves_wishes_as_they_arrive() {
     story(async |world| {
         let site = restored(&world, "opened").await;
         let buyers = entrants(&site);
-        assert_eq!(buyers[0].order().await.body, draws()["paid_order"]);
+        assert_has(&buyers[0].order().await.body, &draws()["paid_order"]);
         for buyer in [&buyers[3], &buyers[2]] {
             assert_eq!(buyer.wish("a", 1).await.brief(), (200, "waiting"));
         }
@@ -119,7 +133,7 @@ async fn a_data_folder_opens_whole() {
         fs::copy(stored.join(name), folder.path().join(".flashsale").join(name)).unwrap();
     }
     let dev = Dev::start_in(folder, "--no-demo", &BTreeMap::new()).await;
-    assert_eq!(entrants(&dev.site.about("opened"))[0].order().await.body, draws()["paid_order"]);
+    assert_has(&entrants(&dev.site.about("opened"))[0].order().await.body, &draws()["paid_order"]);
     let audit = dev.run("audit opened --json").await.json();
     assert_eq!([&audit["orders"], &audit["refunds_due"]], [2, 1]);
     assert!(dev.run("sale status upcoming").await.done().contains("3; 3 have no wish"));

@@ -1,6 +1,9 @@
 //! The page as the server sends it. What it does in a browser is tested in `tests/browser`.
 
-use domain::page::{Page, Review};
+use domain::{
+    page::{Page, Review},
+    terms::Terms,
+};
 use operator::new_key;
 
 use crate::support::*;
@@ -50,5 +53,50 @@ fn the_page_is_cacheable_and_its_assets_are_immutable() {
             );
         }
         assert_eq!(site.get("/assets/000000000000/page.js").await.status, 404);
+    });
+}
+
+#[test]
+fn a_failing_or_hanging_table_gives_a_page_that_tries_again() {
+    story(async |world| {
+        let site = open(&world, &race(&[5], world.now())).await;
+        for fault in [Fault::Throttle, Fault::Slow] {
+            strike(&world, fault, u32::MAX, |call| call.caller == "storefront");
+            let page = site.get("/s/sale").await;
+            assert!(page.status == 503 && page.headers.contains_key("refresh"));
+            assert!(page.body.as_str().unwrap().contains("This page is very busy"));
+            seconds(2).await;
+        }
+    });
+}
+
+#[test]
+fn once_a_sale_has_settled_its_page_brings_the_status() {
+    story(async |world| {
+        let terms = Terms { ends_at: world.after(10), ..race(&[5], world.now()) };
+        let site = open(&world, &terms).await;
+        let has_status = |page: &Answer| page.body.as_str().unwrap().contains("data-status=");
+        assert!(!has_status(&site.get("/s/sale").await));
+        until("the status", || site.get("/s/sale"), has_status).await;
+    });
+}
+
+#[test]
+fn apply_counts_the_entrants_whose_choice_an_edit_touches() {
+    story(async |world| {
+        let terms = draw_of_pairs(&[5, 5], world.after(600));
+        let site = open(&world, &terms).await;
+        wishing(&site, 0..3, 1).await;
+        site.entered_for(3, "b", 2).await;
+        let touched = async |edit: fn(&mut Terms)| {
+            let mut edited = terms.clone();
+            edit(&mut edited);
+            world.operator().entrants_touched_by(&edited).await.unwrap()
+        };
+        assert_eq!(touched(|terms| terms.items[0].price += 1).await, 3);
+        assert_eq!(touched(|terms| terms.items[1].name.push('!')).await, 1);
+        assert_eq!(touched(|terms| terms.max_per_buyer = 1).await, 1);
+        assert_eq!(touched(|terms| terms.currency = domain::money::Currency::JPY).await, 4);
+        assert_eq!(touched(|terms| terms.items[0].stock += 1).await, 0);
     });
 }

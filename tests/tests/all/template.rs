@@ -86,6 +86,7 @@ async fn whole_sale(world: &Arc<World>) {
     terms.limits.address_per_minute = 100;
     let site = open(world, &terms).await;
     site.get("/s/sale").await;
+    site.get("/").await;
     let buyers = crowd(&site, 0..6).await;
     site.until_state("open").await;
 

@@ -22,6 +22,8 @@ const SHORT_NOTICE: SignedDuration = SignedDuration::from_mins(5);
 
 const ENTRANTS_STAY: &str = "this changes what a token must show. Whoever has entered already stays in, as they entered; `buyers export` lists them, and `buyers block` keeps them out";
 
+const TOUCHED_ARE_TOLD: &str = "Their page shows the change before they pay; whoever chose an item that is gone must choose again";
+
 const LONGEST_SHOWN: usize = 40;
 
 pub async fn run(
@@ -37,6 +39,7 @@ pub async fn run(
         Some(doubt) => terminal.double_check(doubt).await?,
         None => {}
     }
+    let touched = stack.operator.entrants_touched_by(terms).await?;
     if !dry_run {
         applied = stack.operator.apply(terms, page, &key).await.map_err(name_frozen)?;
     }
@@ -45,6 +48,11 @@ pub async fn run(
         && changes.iter().any(is_checked_on_entering)
     {
         warn(ENTRANTS_STAY);
+    }
+
+    if touched > 0 {
+        let entrants = if touched == 1 { "entrant" } else { "entrants" };
+        warn(&format!("this changes what {touched} {entrants} chose. {TOUCHED_ARE_TOLD}"));
     }
 
     let url = stack.page_url(id);
@@ -59,7 +67,8 @@ pub async fn run(
         Applied::Edited(changes) => (format!("{edit} {id}:\n\n{}", list(changes)), &changes[..]),
     };
     let created = applied == Applied::Created;
-    terminal.report(&json!({"id": id, "url": url, "created": created, "changes": changes}), text)
+    let data = json!({"id": id, "url": url, "created": created, "changes": changes, "entrants_touched": touched});
+    terminal.report(&data, text)
 }
 
 /// A mistyped start cannot be taken back once the sale has opened.
