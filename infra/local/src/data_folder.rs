@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 const LOCK: &str = "lock";
 const DESCRIPTION: &str = "stack.json";
 const SECRETS: &str = "secrets.json";
+const PORTS: &str = "ports.json";
 
 /// The contents of `stack.json`.
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,6 +63,15 @@ impl DataFolder {
             self.save(SECRETS, &make())?;
         }
         load(&self.path.join(SECRETS))
+    }
+
+    /// The port that each engine last had. Any port will do, so an unreadable file counts as none.
+    pub fn ports(&self) -> BTreeMap<String, u16> {
+        load(&self.path.join(PORTS)).unwrap_or_default()
+    }
+
+    pub fn keep_ports(&self, ports: &BTreeMap<String, u16>) -> Result<()> {
+        self.save(PORTS, ports)
     }
 
     pub fn publish(&self, description: &Description) -> Result<()> {

@@ -90,11 +90,11 @@ impl Stack {
         let mut values = shop_settings(&url, &folder, &options.settings)?;
         let dynamodb = match options.dynamodb_endpoint.clone() {
             Some(endpoint) => endpoint,
-            None => engines::start_dynamodb(&folder.database(), &mut tasks).await?,
+            None => engines::start_dynamodb(&folder, &mut tasks).await?,
         };
         let sqs = match options.sqs_endpoint.clone() {
             Some(endpoint) => endpoint,
-            None => engines::start_sqs(&mut tasks).await?,
+            None => engines::start_sqs(&folder, &mut tasks).await?,
         };
         values.extend(owned([
             (settings::DYNAMODB_ENDPOINT, dynamodb.as_str()),
@@ -127,8 +127,9 @@ impl Stack {
         let description = Description { outputs, environment: values };
         let mut stack = Self { url, description, environment, folder, tasks };
 
-        let shop = shop::pages(Shop::new(&stack.environment.settings)?);
-        let router = shop.merge(stack.start_functions(&options, &references).await?);
+        // The functions come first, since they name a setting that is wrong and the shop does not.
+        let functions = stack.start_functions(&options, &references).await?;
+        let router = shop::pages(Shop::new(&stack.environment.settings)?).merge(functions);
         let service = router.into_make_service_with_connect_info::<SocketAddr>();
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         stack.tasks.spawn(async {

@@ -177,3 +177,54 @@ async fn given_endpoints_it_keeps_its_data_there() {
     assert_eq!(engines.run("audit sale --json").await.json()["items"][0]["unpaid"], 1);
     assert!(!dev.file(".flashsale/tables.sqlite").exists());
 }
+
+#[tokio::test]
+async fn after_a_restart_a_reader_of_events_goes_on_and_gets_nothing_that_was_purged() {
+    let dev = Dev::start("--no-demo").await;
+    let (mut terms, mut phones) = (race(&[1], Timestamp::now()), Vec::new());
+    for (number, id) in [(71_717_171, "purged"), (2, "kept")] {
+        terms.id = id.parse().unwrap();
+        dev.apply(&terms).await;
+        let (buyer, order) = winner(&dev.site.about(id), number).await;
+        dev.site.pay(&order, "p").await;
+        phones.push(buyer.phone);
+    }
+    dev.run("sale end purged --yes").await.done();
+    dev.run("sale purge purged --yes").await.done();
+    let (reader, queue) =
+        (dev.environment.sqs().unwrap(), dev.description.outputs["EventQueueUrl"].clone());
+
+    let dev = Dev::start_in(dev.kill().await, "--no-demo", &BTreeMap::new()).await;
+    // The stream is sent in order, so the purged sale's events would come before these.
+    let mut events = String::new();
+    while !events.contains("order.paid") {
+        let request = reader.receive_message().queue_url(&queue).max_number_of_messages(10);
+        let messages = request.wait_time_seconds(20).send().await.unwrap().messages.unwrap();
+        events.extend(messages.iter().filter_map(|message| message.body()));
+    }
+    let files = std::fs::read_dir(dev.file(".flashsale")).unwrap();
+    let bytes: Vec<_> =
+        files.flat_map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect();
+    for text in [events, String::from_utf8_lossy(&bytes).into_owned()] {
+        assert_eq!([text.contains(&phones[0]), text.contains(&phones[1])], [false, true]);
+    }
+}
+
+#[tokio::test]
+async fn an_engine_whose_port_has_been_taken_moves_to_another() {
+    let dev = Dev::start("--no-demo").await;
+    let endpoint = dev.description.environment[settings::SQS_ENDPOINT].clone();
+    let folder = dev.kill().await;
+    let _taken = tokio::net::TcpListener::bind(endpoint.trim_start_matches("http://")).await;
+    let dev = Dev::start_in(folder, "--no-demo", &BTreeMap::new()).await;
+    assert_ne!(dev.description.environment[settings::SQS_ENDPOINT], endpoint);
+}
+
+#[tokio::test]
+async fn a_malformed_secret_is_named_with_the_form_that_it_should_have() {
+    let folder = TempDir::new().unwrap();
+    let mut command = flashsale(folder.path(), "dev --port 0");
+    let ran = Ran::of(command.env(settings::PAYMENT_SECRET, "whsec_dG9vIG1hbnk=pads==")).await;
+    ran.refused("FLASHSALE_PAYMENT_SECRET is not `whsec_` followed by base64");
+    assert!(!ran.err.contains("dG9v"));
+}
