@@ -668,6 +668,54 @@ Resources:
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt Logs.Arn
 
+  # ---- Rights for people. Attach one of these to the role or group that runs `flashsale`.
+
+  ReaderPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Looks up, exports, audits and reports on this stack's sales, and writes nothing.
+      PolicyDocument:
+        Version: '2012-10-17'
+        Statement:
+          - Effect: Allow
+            Action: [cloudformation:DescribeStacks]
+            Resource: !Ref AWS::StackId
+          - Effect: Allow
+            Action: [sqs:GetQueueAttributes]
+            Resource: !GetAtt OrderQueue.Arn
+          - Effect: Allow
+            Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
+            Resource: !GetAtt LedgerTable.Arn
+          - Effect: Allow
+            Action: [dynamodb:GetItem, dynamodb:Query]
+            Resource: !GetAtt OrdersTable.Arn
+          - Effect: Allow
+            Action: [dynamodb:Query]
+            Resource: !Sub '${LedgerTable.Arn}/index/open'
+
+  OperatorPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Reads this stack's sales, and also applies, controls and purges them.
+      PolicyDocument:
+        Version: '2012-10-17'
+        Statement:
+          - Effect: Allow
+            Action: [cloudformation:DescribeStacks]
+            Resource: !Ref AWS::StackId
+          - Effect: Allow
+            Action: [sqs:GetQueueAttributes]
+            Resource: !GetAtt OrderQueue.Arn
+          - Effect: Allow
+            Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem]
+            Resource: !GetAtt LedgerTable.Arn
+          - Effect: Allow
+            Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem]
+            Resource: !GetAtt OrdersTable.Arn
+          - Effect: Allow
+            Action: [dynamodb:Query]
+            Resource: [!Sub '${LedgerTable.Arn}/index/open', !Sub '${OrdersTable.Arn}/index/open']
+
   # ---- CDN
 
   OriginSecret:
@@ -1198,6 +1246,12 @@ Outputs:
   ChallengeProvider:
     Description: Tells it whether a sale can ask for a challenge.
     Value: !Ref ChallengeProvider
+  ReaderPolicyArn:
+    Description: The rights of support staff, who look up and export.
+    Value: !Ref ReaderPolicy
+  OperatorPolicyArn:
+    Description: The rights of whoever runs a sale.
+    Value: !Ref OperatorPolicy
   CdnDomain:
     Condition: HasDomain
     Description: Point DomainName here, with a CNAME or an alias record.
