@@ -13,6 +13,11 @@ use aws_types::{SdkConfig, service_config::ServiceConfigKey};
 use roxmltree::{Document, Node};
 use url::{Url, form_urlencoded::Serializer};
 
+use crate::{
+    http::client_for,
+    patience::{GIVE_UP_AFTER, answer_from},
+};
+
 const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded");
 const TRIES: u32 = 3;
 
@@ -69,10 +74,10 @@ async fn post(aws: &SdkConfig, region: &str, body: &str) -> Result<(reqwest::Sta
     )?;
     let (signature, _) = sign(signable, &signing.into())?.into_parts();
 
-    let request = crate::http::client_for(&url)?.post(url).body(body.to_owned());
+    let request = client_for(&url)?.post(url.clone()).timeout(GIVE_UP_AFTER).body(body.to_owned());
     let headers = signature.headers().chain([FORM]);
-    let response =
-        headers.fold(request, |request, (name, value)| request.header(name, value)).send().await?;
+    let request = headers.fold(request, |request, (name, value)| request.header(name, value));
+    let response = answer_from(url.as_str(), request.send()).await?;
     Ok((response.status(), response.text().await?))
 }
 

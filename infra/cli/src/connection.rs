@@ -18,6 +18,7 @@ use crate::{
     arguments::{DEFAULT_DATA_FOLDER, Target},
     cloudformation,
     http::client_for,
+    patience::{self, GIVE_UP_AFTER, answer_from},
     terminal,
 };
 
@@ -49,8 +50,9 @@ impl Connection {
     /// stack's clock to open a sale.
     pub async fn status(&self, sale: &SaleId) -> Result<Status> {
         let url = format!("{}/api/sales/{sale}", self.url);
-        let answer = async { self.http.get(&url).send().await?.error_for_status()?.json().await };
-        answer.await.context("cannot get the sale's status")
+        let request = self.http.get(&url).timeout(GIVE_UP_AFTER);
+        let answer = async { request.send().await?.error_for_status()?.json().await };
+        answer_from(&url, answer).await.context("cannot get the sale's status")
     }
 
     pub fn shop_order(&self, order: &Order) -> ShopOrder {
@@ -95,7 +97,8 @@ impl Connection {
         outputs: &BTreeMap<String, String>,
         http: reqwest::Client,
     ) -> Result<Self> {
-        let environment = environment.patient();
+        let mut environment = environment.patient();
+        environment.aws = patience::limited(environment.aws);
         let beacon = (output(outputs, "BeaconUrls")? != settings::NONE).then(Chain::quicknet);
         Ok(Self {
             operator: Operator {

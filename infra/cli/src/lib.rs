@@ -11,6 +11,8 @@ mod demo;
 mod export;
 pub mod forecast;
 mod http;
+mod interruption;
+mod patience;
 mod rehearsal;
 pub mod sale_file;
 mod terminal;
@@ -26,15 +28,10 @@ const INTERRUPTED: u8 = 130;
 
 pub fn run() -> ExitCode {
     let arguments = Arguments::read();
-    let runs_until_stopped = arguments.command.runs_until_stopped();
+    let if_stopped = if arguments.command.runs_until_stopped() { 0 } else { INTERRUPTED };
     let runtime = tokio::runtime::Runtime::new().expect("the system can start threads");
-    // Dropping the command, unlike dying, removes its temporary files.
-    let outcome = runtime.block_on(async {
-        tokio::select! {
-            outcome = commands::run(arguments) => Some(outcome),
-            _ = tokio::signal::ctrl_c() => None,
-        }
-    });
+    let outcome =
+        runtime.block_on(interruption::until_ctrl_c(commands::run(arguments), if_stopped));
     runtime.shutdown_background();
 
     match outcome {
@@ -44,8 +41,7 @@ pub fn run() -> ExitCode {
             terminal::complain(&error);
             ExitCode::FAILURE
         }
-        None if runs_until_stopped => ExitCode::SUCCESS,
-        None => INTERRUPTED.into(),
+        None => if_stopped.into(),
     }
 }
 

@@ -25,7 +25,7 @@ pub struct Terminal {
 impl Terminal {
     /// Prints `data` if JSON was asked for, and otherwise `text`.
     pub fn report(self, data: &impl Serialize, text: impl Display) -> Result<()> {
-        if self.json { print(serde_json::to_string(data)?) } else { print(text) }
+        if self.json { print(json(data)?) } else { print(text) }
     }
 
     /// For what is allowed but is likelier a slip: a person is asked, and a script is warned.
@@ -111,10 +111,26 @@ pub fn facts<'a>(pairs: impl IntoIterator<Item = (&'a str, String)>) -> String {
 
 /// Other people's text, with nothing in it that a terminal would obey.
 pub fn inert(text: &str) -> String {
-    let shown = |letter: char| {
-        if letter.is_control() { letter.escape_default().to_string() } else { letter.to_string() }
-    };
-    text.chars().map(shown).collect()
+    escaped(text, |letter| letter.escape_default().to_string())
+}
+
+/// One line of JSON that is as safe to show. A program reads the escapes as the characters.
+pub fn json(data: &impl Serialize) -> Result<String> {
+    Ok(escaped(&serde_json::to_string(data)?, |letter| format!("\\u{:04x}", u32::from(letter))))
+}
+
+fn escaped(text: &str, escape: fn(char) -> String) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if is_obeyed(letter) { shown += &escape(letter) } else { shown.push(letter) }
+    }
+    shown
+}
+
+/// Control characters, line separators, and Unicode's `Bidi_Control`, which reorders what follows.
+fn is_obeyed(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 pub fn time_in(zone: &TimeZone, time: Timestamp) -> String {

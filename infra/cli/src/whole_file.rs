@@ -2,16 +2,19 @@
 
 use std::{
     fs::{self, File},
+    io::{self, Seek},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
 
-/// Written beside its place under a hidden name, readable by its owner alone, and removed if
-/// dropped unfinished.
+use crate::interruption::finish_uninterrupted;
+
+/// Readable by its owner alone. Its draft has no name, so the system removes that however the
+/// process ends.
 pub struct WholeFile {
-    draft: NamedTempFile,
+    draft: File,
+    folder: PathBuf,
     path: PathBuf,
 }
 
@@ -25,18 +28,25 @@ impl WholeFile {
         let folder = real.parent().filter(|folder| folder.is_dir());
         let folder =
             folder.with_context(|| format!("{}: there is no such folder", cannot_write()))?;
-        let draft = tempfile::Builder::new().suffix(".partial").tempfile_in(folder);
-        Ok(Self { draft: draft.with_context(cannot_write)?, path: real })
+        let draft = tempfile::tempfile_in(folder).with_context(cannot_write)?;
+        Ok(Self { draft, folder: folder.to_owned(), path: real })
     }
 
-    pub fn writer(&self) -> Result<File> {
-        Ok(self.draft.as_file().try_clone()?)
+    pub fn writer(&self) -> &File {
+        &self.draft
     }
 
-    pub fn finish(self) -> Result<()> {
-        let cannot_write = || format!("cannot write {}", self.path.display());
-        self.draft.as_file().sync_all().with_context(cannot_write)?;
-        self.draft.persist(&self.path).with_context(cannot_write)?;
-        Ok(())
+    /// Only a file with a name can take another's place at a stroke, so the draft is copied to one.
+    pub fn finish(mut self) -> Result<()> {
+        let outcome = finish_uninterrupted(|| -> io::Result<()> {
+            let mut named =
+                tempfile::Builder::new().suffix(".partial").tempfile_in(&self.folder)?;
+            self.draft.rewind()?;
+            io::copy(&mut self.draft, named.as_file_mut())?;
+            named.as_file().sync_all()?;
+            named.persist(&self.path)?;
+            Ok(())
+        });
+        outcome.with_context(|| format!("cannot write {}", self.path.display()))
     }
 }

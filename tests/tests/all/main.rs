@@ -17,6 +17,7 @@ mod entries;
 mod events;
 mod export;
 mod identity;
+mod interruptions;
 mod limits;
 mod modules;
 mod openapi;

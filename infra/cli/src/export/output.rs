@@ -42,8 +42,7 @@ pub async fn export<T: Table>(
             !(format == Format::Xlsx && is_on_screen),
             "a terminal cannot show XLSX; name a file with --output"
         );
-        // A bar among the rows on one screen would garble both.
-        return write(table, pages, format, io::stdout(), !is_on_screen).await.map(drop);
+        return write(table, pages, format, io::stdout(), is_on_screen).await.map(drop);
     };
     let file = WholeFile::begin(path)?;
     if path.exists() && sale.purged {
@@ -53,7 +52,7 @@ pub async fn export<T: Table>(
     } else if path.metadata().is_ok_and(|file| file.len() > 0) {
         terminal.double_check(&format!("this replaces {}", path.display())).await?;
     }
-    let count = write(table, pages, format, file.writer()?, true).await?;
+    let count = write(table, pages, format, file.writer(), false).await?;
     file.finish()?;
     terminal::note(format_args!("Wrote {}. {}: {count}.", path.display(), T::NAME));
     Ok(())
@@ -75,8 +74,8 @@ async fn write<T: Table>(
     table: &T,
     pages: impl Stream<Item = Result<(Vec<T::Record>, f64)>>,
     format: Format,
-    out: impl Write + Send,
-    shows_progress: bool,
+    out: impl Write,
+    is_on_screen: bool,
 ) -> Result<usize> {
     let (mut out, mut pages, mut count) = (BufWriter::new(out), std::pin::pin!(pages), 0);
     let mut sheet = match format {
@@ -84,14 +83,20 @@ async fn write<T: Table>(
         Format::Xlsx => Some(Sheet::xlsx(table.heading())?),
         Format::Jsonl => None,
     };
-    let bar = shows_progress.then(|| terminal::progress("Exporting", 100));
+    // A bar among the rows on one screen would garble both.
+    let bar = (!is_on_screen).then(|| terminal::progress("Exporting", 100));
     while let Some((records, done)) = pages.try_next().await? {
         for record in &records {
             match &mut sheet {
                 Some(sheet) => {
-                    table.rows(record).iter().try_for_each(|row| sheet.add(row, &mut out))?;
+                    for mut row in table.rows(record) {
+                        if is_on_screen {
+                            row = row.into_iter().map(Cell::inert).collect();
+                        }
+                        sheet.add(&row, &mut out)?;
+                    }
                 }
-                None => writeln!(out, "{}", serde_json::to_string(&table.json(record))?)?,
+                None => writeln!(out, "{}", terminal::json(&table.json(record))?)?,
             }
         }
         count += records.len();

@@ -1,11 +1,13 @@
 //! CSV and XLSX, written so that a spreadsheet takes text for text.
 
-use std::io::Write;
+use std::io::{self, BufWriter, Seek, Write};
 
 use anyhow::Result;
 use jiff::Timestamp;
 use rust_decimal::{Decimal, prelude::ToPrimitive};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
+
+use crate::terminal;
 
 /// Excel's limit, less the heading. Further rows go on a further worksheet.
 const ROWS_PER_WORKSHEET: usize = 1_048_575;
@@ -24,6 +26,14 @@ pub enum Cell {
 impl Cell {
     pub fn text(value: Option<impl ToString>) -> Self {
         value.map_or(Self::Empty, |value| Self::Text(value.to_string()))
+    }
+
+    /// As a terminal may be shown it.
+    pub fn inert(self) -> Self {
+        match self {
+            Self::Text(text) => Self::Text(terminal::inert(&text)),
+            other => other,
+        }
     }
 }
 
@@ -63,9 +73,13 @@ impl Sheet {
         }
     }
 
-    pub fn finish(self, out: impl Write + Send) -> Result<()> {
+    pub fn finish(self, out: &mut impl Write) -> Result<()> {
         if let Self::Xlsx(mut book) = self {
-            book.workbook.save_to_writer(out)?;
+            // The library would hide a closed pipe inside an error of its own.
+            let mut archive = tempfile::tempfile()?;
+            book.workbook.save_to_writer(BufWriter::new(&archive))?;
+            archive.rewind()?;
+            io::copy(&mut archive, out)?;
         }
         Ok(())
     }

@@ -79,7 +79,7 @@ pub async fn run(options: Rehearse, terminal: Terminal) -> Result<()> {
     let audit = operator.store.audit(&sale).await?;
     let winners = Winners::count(&operator.store, &id, options.buyers).await?;
     let outcome = Outcome::new(&sale.terms, winners, &crowd.log(), timeline, audit);
-    report_file.writer()?.write_all(report::html(&outcome)?.as_bytes())?;
+    report_file.writer().write_all(report::html(&outcome)?.as_bytes())?;
     report_file.finish()?;
     let text = format!("{}\n\nReport: {}", report::summary(&outcome), options.report.display());
     let printed = terminal.report(&outcome, text);
