@@ -679,7 +679,7 @@ Resources:
         Statement:
           - Effect: Allow
             Action: [cloudformation:DescribeStacks]
-            Resource: !Ref AWS::StackId
+            Resource: !Sub ${AWS::StackId}
           - Effect: Allow
             Action: [sqs:GetQueueAttributes]
             Resource: !GetAtt OrderQueue.Arn
@@ -702,7 +702,7 @@ Resources:
         Statement:
           - Effect: Allow
             Action: [cloudformation:DescribeStacks]
-            Resource: !Ref AWS::StackId
+            Resource: !Sub ${AWS::StackId}
           - Effect: Allow
             Action: [sqs:GetQueueAttributes]
             Resource: !GetAtt OrderQueue.Arn

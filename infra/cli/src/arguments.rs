@@ -17,6 +17,8 @@ Examples:
   flashsale rehearse sale.toml                    play it against a crowd
   flashsale sale apply sale.toml --stack shop     put it on a deployed stack
   flashsale sale watch moutai-0801 --stack shop   watch it run
+  flashsale buyers show moutai-0801 13800138000   see why somebody has not won
+  flashsale sale report moutai-0801 -o week.html  report on it afterwards
   flashsale draw verify https://HOST/s/SALE       check a draw, as anybody can
 
 Exit status: 0 done, 1 refused or found wrong, 2 wrong usage.")]
@@ -79,13 +81,13 @@ pub enum Command {
     /// Look at, export and cancel orders
     #[command(subcommand)]
     Orders(OrdersCommand),
-    /// Export a sale's entrants, and keep some of them out
+    /// Look up and export a sale's entrants, and keep some of them out
     #[command(subcommand)]
     Buyers(BuyersCommand),
     /// Check or save a draw's public record; this needs no credentials
     #[command(subcommand)]
     Draw(DrawCommand),
-    /// Check that every unit is accounted for, and that the orders went by the lines
+    /// Check that every unit and payment is accounted for, and that the orders went by the lines
     Audit(OneSale),
     /// Play a sale file against a crowd, on a private stack on this machine
     #[command(
@@ -167,14 +169,39 @@ pub enum SaleCommand {
         #[arg(long, required = true)]
         without_beacon: bool,
     },
+    /// Report on one sale or several: entrants, demand, rounds, money and the draw
+    #[command(after_help = "Example:\n  flashsale sale report monday friday --output week.html")]
+    Report(Report),
     /// End a sale now and for good
     End(OneSale),
     /// Erase the phones, addresses and shop ids of an ended sale's entrants and buyers
-    Purge(OneSale),
+    Purge(Purge),
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// The sales' ids
+    #[arg(value_name = "SALE", required = true)]
+    pub sales: Vec<SaleId>,
+    /// Also write it as one page, which needs no other file and holds nothing personal
+    #[arg(long, short, value_name = "FILE.html", value_parser = html_file)]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Purge {
+    /// The sale's id
+    pub sale: SaleId,
+    /// Go ahead although refunds are due, since you have settled them in another way
+    #[arg(long)]
+    pub refunds_settled: bool,
 }
 
 #[derive(Subcommand)]
 pub enum BuyersCommand {
+    /// Show all about one buyer, with a sentence that support can read out to them
+    #[command(after_help = "Example:\n  flashsale buyers show moutai-0801 '+86 138 0013 8000'")]
+    Show(OneBuyer),
     /// Write everybody who has entered, with when and from which network
     #[command(
         after_help = "Example:\n  flashsale buyers export moutai-0801 --output entrants.xlsx"
@@ -232,9 +259,9 @@ Examples:
     Export(ExportOrders),
     /// Show one order
     #[command(after_help = "Example:\n  flashsale orders show moutai-0801 '+86 138 0013 8000'")]
-    Show(OneOrder),
+    Show(OneBuyer),
     /// Cancel one order and put its units back on sale; a payment becomes a refund due
-    Cancel(OneOrder),
+    Cancel(OneBuyer),
 }
 
 #[derive(Args)]
@@ -244,12 +271,11 @@ pub struct OneSale {
 }
 
 #[derive(Args)]
-pub struct OneOrder {
+pub struct OneBuyer {
     /// The sale's id
     pub sale: SaleId,
-    /// The order's id, or the buyer's phone, address or shop id, whichever the sale goes by
-    #[arg(value_name = "WHO")]
-    pub order: String,
+    /// A phone or an e-mail address, the shop's id for the buyer, or an entry's, order's or payment's id
+    pub who: String,
 }
 
 #[derive(Args)]
@@ -277,7 +303,7 @@ pub struct Export {
     /// [default: by the output's extension, or csv]
     #[arg(long)]
     pub format: Option<Format>,
-    /// Only those with a refund due; in a spreadsheet of orders, a row for each refund
+    /// Only those with a refund still due; in a spreadsheet of orders, a row for each refund
     #[arg(long)]
     pub refunds: bool,
     /// The file, which appears only when it is whole [default: standard output]
@@ -333,6 +359,12 @@ pub struct Rehearse {
 
 fn entry_id(text: &str) -> Result<EntryId, domain::HexError> {
     text.trim().to_lowercase().parse()
+}
+
+/// Any other name is likelier a slip, which would replace a sale file or an export.
+fn html_file(text: &str) -> Result<PathBuf, &'static str> {
+    let is_html = [".html", ".htm"].iter().any(|ending| text.to_lowercase().ends_with(ending));
+    is_html.then(|| text.into()).ok_or("the report is a web page, so end its name in .html")
 }
 
 fn endpoint(text: &str) -> Result<String, &'static str> {

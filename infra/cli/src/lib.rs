@@ -2,7 +2,6 @@
 //! `operator` crate.
 
 mod arguments;
-mod audit_report;
 pub mod block_list;
 mod cloudformation;
 mod commands;
@@ -14,6 +13,7 @@ mod http;
 mod interruption;
 mod patience;
 mod rehearsal;
+mod report;
 pub mod sale_file;
 mod terminal;
 mod verifier;

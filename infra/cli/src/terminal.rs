@@ -8,7 +8,8 @@ use std::{
 use anyhow::{Result, bail, ensure};
 use comfy_table::{Table, presets::NOTHING};
 use console::style;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use domain::terms::Terms;
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use serde::Serialize;
 use tracing_subscriber::{
@@ -89,17 +90,35 @@ pub fn progress(message: &'static str, length: u64) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
+/// A bar for work that tells the fraction done.
+pub fn fraction_bar(message: &'static str) -> impl Fn(f64) {
+    let bar = progress(message, 100);
+    move |done| bar.set_position(bar.position().max((done * 100.0) as u64))
+}
+
+/// With separators between the thousands.
+pub fn count(number: impl Into<u64>) -> String {
+    HumanCount(number.into()).to_string()
+}
+
 /// Aligned columns under a heading, which may be empty.
 pub fn table<const N: usize>(
     heading: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
+    columns(&heading, rows)
+}
+
+/// The same, where the number of columns is not fixed.
+pub fn columns(heading: &[&str], rows: impl IntoIterator<Item = impl AsRef<[String]>>) -> String {
     let mut table = Table::new();
     table.load_preset(NOTHING);
     if heading.iter().any(|name| !name.is_empty()) {
-        table.set_header(heading.map(str::to_uppercase));
+        table.set_header(heading.iter().map(|name| name.to_uppercase()));
     }
-    table.add_rows(rows.into_iter().map(|row| row.map(|cell| inert(&cell))));
+    table.add_rows(
+        rows.into_iter().map(|row| Vec::from_iter(row.as_ref().iter().map(|cell| inert(cell)))),
+    );
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
     table.trim_fmt()
 }
@@ -133,6 +152,11 @@ fn is_obeyed(letter: char) -> bool {
         || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// The zone in which a sale's times are told.
+pub fn zone_of(terms: &Terms) -> TimeZone {
+    terms.timezone.as_deref().and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC)
+}
+
 pub fn time_in(zone: &TimeZone, time: Timestamp) -> String {
     let format = match zone.iana_name() {
         Some("UTC") => "%a %F %T UTC",
@@ -147,12 +171,13 @@ pub fn utc(time: Timestamp) -> String {
 }
 
 /// With how far off it is, which is the same in every zone.
-pub fn utc_from(now: Timestamp, time: Timestamp) -> String {
+pub fn time_from(zone: &TimeZone, now: Timestamp, time: Timestamp) -> String {
+    let shown = time_in(zone, time);
     let distance = SignedDuration::from_secs(time.duration_since(now).as_secs().abs());
     if time > now {
-        format!("{} (in {distance:#})", utc(time))
+        format!("{shown}, in {distance:#}")
     } else {
-        format!("{} ({distance:#} ago)", utc(time))
+        format!("{shown}, {distance:#} ago")
     }
 }
 

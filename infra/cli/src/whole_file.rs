@@ -32,6 +32,10 @@ impl WholeFile {
         Ok(Self { draft, folder: folder.to_owned(), path: real })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn writer(&self) -> &File {
         &self.draft
     }

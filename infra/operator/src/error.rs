@@ -1,4 +1,4 @@
-use domain::{edit::Refusal, ids::SaleId};
+use domain::{contact::Identity, edit::Refusal, ids::SaleId};
 use jiff::Timestamp;
 use store::StoreError;
 
@@ -52,15 +52,27 @@ pub enum OperatorError {
     )]
     OrdersOutstanding { sale: SaleId, paused: bool },
 
-    #[error("that is neither an order's id nor a valid phone; try it with + and its country code")]
-    NeitherIdNorPhone,
-    #[error("that is neither an order's id nor an e-mail address")]
-    NeitherIdNorEmail,
+    #[error(
+        "{sale} has refunds that are still due: {count}. A purge erases whom they are owed to, so \
+         make them first; `flashsale orders export {sale} --refunds` lists them. If you have \
+         settled them in another way, give --refunds-settled"
+    )]
+    RefundsDue { sale: SaleId, count: usize },
+
+    #[error(
+        "{sale} tells buyers apart by {}, and cannot find them by that; try their shop id",
+        identity.name()
+    )]
+    OtherIdentity { sale: SaleId, identity: Identity },
+    #[error("that fits several buyers; give one of these in its place: {}", .0.join(", "))]
+    SeveralBuyers(Vec<String>),
     #[error("that order belongs to the sale {0}")]
     OrderOfOtherSale(SaleId),
-    #[error("the sale is purged, so its orders can be found only by id")]
+    #[error(
+        "the sale is purged, so its buyers can be found only by id: an entry's, an order's or a payment's"
+    )]
     ContactsPurged,
-    #[error("{0} has no such order")]
+    #[error("{0} has no such order; `flashsale buyers show` says why somebody has none")]
     UnknownOrder(SaleId),
     #[error("the order is still being written; try again in a moment")]
     OrderPending,

@@ -5,19 +5,24 @@
 
 mod apply;
 mod blocks;
+mod case;
 mod control;
 mod entrants;
 mod error;
+mod figures;
 mod orders;
 mod purge;
+mod search;
 
 pub use apply::Applied;
 pub use blocks::Matches;
+pub use case::{Case, LineReach};
 use domain::{draw::Chain, ids::SaleId, key::SaleKey, sale::Sale};
-pub use entrants::{EntrantReport, OrderSummary};
+pub use entrants::Standings;
 pub use error::OperatorError;
 pub use purge::Erased;
 use runtime::Clock;
+pub use search::{Found, FoundBy};
 use store::Store;
 
 pub type Result<T, E = OperatorError> = std::result::Result<T, E>;

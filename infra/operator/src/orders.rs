@@ -1,21 +1,18 @@
 //! Finding and cancelling one order.
 
 use domain::{
-    contact::{Identifier, Identity},
-    email::Email,
-    ids::OrderId,
     order::{Order, OrderState},
-    phone::Phone,
     sale::Sale,
 };
 
 use crate::{Operator, OperatorError, Result};
 
 impl Operator {
-    /// Finds an order by its id or by any spelling of what the sale tells buyers apart by.
+    /// Finds an order by anything that [`Self::find`] takes.
     pub async fn order(&self, sale: &Sale, who: &str) -> Result<Order> {
-        let order = self.store.order(&order_id(sale, who)?).await?;
-        let order = order.ok_or_else(|| OperatorError::UnknownOrder(sale.id().clone()))?;
+        let unknown = || OperatorError::UnknownOrder(sale.id().clone());
+        let found = self.find(sale, who).await?.ok_or_else(unknown)?;
+        let order = self.store.order(&found.buyer).await?.ok_or_else(unknown)?;
         Ok(order.with_deadline_after_resume(sale))
     }
 
@@ -28,24 +25,4 @@ impl Operator {
             _ => Err(OperatorError::OrderExpired),
         }
     }
-}
-
-fn order_id(sale: &Sale, who: &str) -> Result<OrderId> {
-    if let Ok(id) = who.trim().parse::<OrderId>() {
-        return if id.sale == *sale.id() {
-            Ok(id)
-        } else {
-            Err(OperatorError::OrderOfOtherSale(id.sale))
-        };
-    }
-    let identifier = match sale.terms.identity {
-        Identity::Phone => Identifier::Phone(
-            Phone::parse(who, sale.terms.phone_region).ok_or(OperatorError::NeitherIdNorPhone)?,
-        ),
-        Identity::Email => {
-            Identifier::Email(Email::parse(who).ok_or(OperatorError::NeitherIdNorEmail)?)
-        }
-        Identity::Account => Identifier::Account(who.to_owned()),
-    };
-    if sale.purged { Err(OperatorError::ContactsPurged) } else { Ok(sale.order_id(&identifier)) }
 }

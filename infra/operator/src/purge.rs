@@ -1,6 +1,9 @@
 //! Erasing the personal data of a sale that is over.
 
+use std::collections::HashSet;
+
 use domain::{
+    eligibility::Exclusion,
     ids::SaleId,
     key::SaleKey,
     order::Order,
@@ -48,11 +51,19 @@ impl Operator {
         Ok(())
     }
 
+    /// Refuses a sale that owes somebody money, since a purge erases who that is.
+    pub async fn check_nothing_owed(&self, sale: &Sale) -> Result<()> {
+        match self.store.audit_stock(sale).await?.refunds_due {
+            0 => Ok(()),
+            count => Err(OperatorError::RefundsDue { sale: sale.id().clone(), count }),
+        }
+    }
+
     /// `key` replaces the sale's own, and `progress` is told the fraction done.
     pub async fn purge(&self, sale: Sale, key: &SaleKey, progress: impl Fn(f64)) -> Result<Erased> {
         // Every order has an entry, and most entries have no order.
         let orders = self.erase_orders(sale.id(), |done| progress(0.1 * done)).await?;
-        let entries = self.erase_entrants(sale.id(), |done| progress(0.1 + 0.9 * done)).await?;
+        let entries = self.erase_entrants(&sale, |done| progress(0.1 + 0.9 * done)).await?;
         self.store
             .change_sale(sale, |sale| (!sale.purged).then(|| sale.purged(key.clone())))
             .await?;
@@ -72,13 +83,38 @@ impl Operator {
         Ok(erased)
     }
 
-    async fn erase_entrants(&self, id: &SaleId, progress: impl Fn(f64)) -> Result<usize> {
-        let buckets = stream::iter(0..=u8::MAX).map(|bucket| self.store.erase_entrants(id, bucket));
+    async fn erase_entrants(&self, sale: &Sale, progress: impl Fn(f64)) -> Result<usize> {
+        let mut blocked_accounts = self.store.all_exclusions(sale).await?;
+        blocked_accounts.retain(|exclusion| matches!(exclusion, Exclusion::BlockedAccount(_)));
+        let erase = async |bucket| {
+            self.move_blocks_to_entries(sale, bucket, &blocked_accounts).await?;
+            self.store.erase_entrants(sale.id(), bucket).await
+        };
+        let buckets = stream::iter(0..=u8::MAX).map(erase);
         let (mut buckets, mut erased) = (buckets.buffered(BUCKETS_AT_ONCE).enumerate(), 0);
         while let Some((bucket, count)) = buckets.next().await {
             erased += count?;
             progress(bucket as f64 / 256.0);
         }
         Ok(erased)
+    }
+
+    /// An entry with no contact cannot be matched to a blocked account, and the report must still
+    /// count it as blocked.
+    async fn move_blocks_to_entries(
+        &self,
+        sale: &Sale,
+        bucket: u8,
+        blocked_accounts: &HashSet<Exclusion>,
+    ) -> store::Result<()> {
+        if blocked_accounts.is_empty() {
+            return Ok(());
+        }
+        let mut entries = self.store.entries_in_bucket(sale.id(), bucket).await?;
+        entries.retain(|entry| {
+            entry.contact.as_ref().is_some_and(|contact| sale.excludes(contact, blocked_accounts))
+        });
+        let blocks = entries.iter().map(|entry| Exclusion::BlockedEntry(entry.id));
+        self.store.add_exclusions(sale, blocks.collect()).await
     }
 }

@@ -4,7 +4,7 @@ pub use iso_currency::Currency;
 use rust_decimal::{Decimal, prelude::ToPrimitive};
 
 /// Twenty units at this price still fit the integers that JavaScript holds exactly.
-const HIGHEST_PRICE: u64 = 100_000_000_000_000;
+pub const HIGHEST_PRICE: u64 = 100_000_000_000_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum PriceError {
@@ -46,6 +46,18 @@ pub fn parse_price(text: &str, currency: Currency) -> Result<u64, PriceError> {
 /// The amount in major units, with the currency's own number of decimals.
 pub fn major_units(minor: u64, currency: Currency) -> Decimal {
     Decimal::from_i128_with_scale(minor.into(), decimals(currency))
+}
+
+/// The same for a currency that the shop has named. If it is none that we know, the amount stays
+/// as the shop gave it.
+pub fn major_units_of(minor: u64, code: &str) -> Decimal {
+    let currency = Currency::from_code(&code.to_uppercase());
+    currency.map_or(minor.into(), |currency| major_units(minor, currency))
+}
+
+/// Such as `1499.00 CNY`.
+pub fn with_code(minor: u64, code: &str) -> String {
+    format!("{} {code}", major_units_of(minor, code))
 }
 
 #[cfg(test)]

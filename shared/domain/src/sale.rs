@@ -145,10 +145,16 @@ impl Sale {
     /// The exclusions that would keep this contact out. Those that the sale cannot have are left
     /// out, so a sale with no rules looks nothing up.
     pub fn exclusions_of(&self, contact: &Contact) -> Vec<Exclusion> {
-        let (entry, mut exclusions) = (self.entry_id(&contact.identifier), Vec::new());
+        self.exclusions_of_entry(self.entry_id(&contact.identifier), Some(contact))
+    }
+
+    /// The same for an entry, which after a purge has no contact.
+    pub fn exclusions_of_entry(&self, entry: EntryId, contact: Option<&Contact>) -> Vec<Exclusion> {
+        let mut exclusions = Vec::new();
         if self.has_blocks {
+            let account = contact.map(|contact| self.key.account(&contact.sub));
             exclusions.push(Exclusion::BlockedEntry(entry));
-            exclusions.push(Exclusion::BlockedAccount(self.key.account(&contact.sub)));
+            exclusions.extend(account.map(Exclusion::BlockedAccount));
         }
         if self.is_draw() && !self.terms.eligibility.not_winners_of.is_empty() {
             exclusions.push(Exclusion::EarlierWinner(entry));

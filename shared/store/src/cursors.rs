@@ -23,7 +23,7 @@ impl Store {
     }
 
     /// One for each item. Those of a sale with no lines have never moved, and are not read.
-    pub(crate) async fn cursors(&self, sale: &Sale) -> Result<Vec<Cursor>> {
+    pub async fn cursors(&self, sale: &Sale) -> Result<Vec<Cursor>> {
         let items = &sale.terms.items;
         if !sale.is_drawn() {
             return Ok(vec![Cursor::default(); items.len()]);

@@ -47,6 +47,10 @@ impl Key {
         Self::alone(sale, "page")
     }
 
+    pub fn page_part(sale: &SaleId, hash: &Digest) -> Self {
+        Self::alone(sale, format_args!("page#{hash}"))
+    }
+
     pub fn snapshot(sale: &SaleId) -> Self {
         Self::alone(sale, "snapshot")
     }

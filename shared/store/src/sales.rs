@@ -1,4 +1,4 @@
-//! Sales and their pages.
+//! Sales.
 
 use domain::{ids::SaleId, page::Page, sale::Sale};
 
@@ -6,17 +6,13 @@ use crate::{
     Result, Store, StoreError, TRIES, back_off,
     keys::{IndexKey, Key, Table},
     read::{Decoded, all},
-    records::{PageRecord, SaleRecord, decode},
+    records::{SaleRecord, decode},
     write::{Transaction, Write, WriteOutcome},
 };
 
 impl Store {
     pub async fn sale(&self, id: &SaleId) -> Result<Option<Sale>> {
         Ok(self.get::<SaleRecord>(&Key::sale(id)).await?.map(Sale::from))
-    }
-
-    pub async fn page(&self, id: &SaleId) -> Result<Page> {
-        Ok(self.get::<PageRecord>(&Key::page(id)).await?.map(Page::from).unwrap_or_default())
     }
 
     /// Either the settled sales or all the others, by start. The list may lag by a moment.
@@ -27,10 +23,7 @@ impl Store {
 
     /// Creates or edits a sale and its page. `false` if another write came first.
     pub async fn save_sale(&self, sale: &Sale, page: &Page) -> Result<bool> {
-        let writes = vec![
-            put_sale(sale),
-            Write::put(&Key::page(sale.id()), &PageRecord::from(page.clone())),
-        ];
+        let writes = vec![put_sale(sale), self.prepare_page(sale.id(), page).await?];
         Ok(matches!(self.transact(writes).await?, Transaction::Committed))
     }
 

@@ -166,7 +166,7 @@ async fn an_order_is_found_by_id_or_any_spelling_and_cancelled_only_on_a_yes() {
         );
     }
     dev.run("orders show sale 13900139000").await.refused("no such order");
-    dev.run("orders show sale nonsense").await.refused("neither an order's id nor a valid phone");
+    dev.run("orders show sale nonsense").await.refused("no such order");
     dev.run("orders show other 13800138000").await.refused("there is no sale other");
 
     dev.site.pay(&order, "\u{1b}[2Jpay").await;
@@ -205,6 +205,7 @@ async fn audit_fails_on_books_that_were_tampered_with() {
         ("OrdersTable", "takes", None, named),
         ("OrdersTable", "takes", Some(("amount", number("1"))), named),
         ("OrdersTable", "takes", Some(("state", text("paid"))), named),
+        ("OrdersTable", "takes", Some(("payment_id", text("lost"))), "payment lost of order"),
         ("OrdersTable", "takes", Some(("state", text("cancelled"))), "shard 0"),
         ("OrdersTable", "takes", Some(("state", text("misplaced"))), "cannot be read"),
     ] {
@@ -231,7 +232,9 @@ async fn watch_prints_plain_lines_when_piped_and_leaves_quietly_when_the_pipe_cl
     let mut command = flashsale(dev.folder.path(), "sale watch sale");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    assert!(lines.next_line().await.unwrap().unwrap().contains("| a left=5 pending=0 unpaid=0"));
+    let first = lines.next_line().await.unwrap().unwrap();
+    assert!(first.ends_with("refunds_due=0 | a left=5 pending=0 unpaid=0 paid=0"), "{first}");
+    assert!(!first.contains("front") && !first.contains(&u32::MAX.to_string()), "{first}");
     winner(&dev.site, 1).await;
     while !lines.next_line().await.unwrap().unwrap().contains("left=4 pending=0 unpaid=1") {}
     drop(lines);
@@ -247,6 +250,7 @@ async fn no_command_panics_on_a_closed_pipe_or_colours_a_pipe() {
         "sale new",
         "sale list",
         "audit sale",
+        "sale report sale",
         "orders export sale",
         "orders export sale --format xlsx",
         "--help",
@@ -279,5 +283,49 @@ async fn no_command_panics_on_a_closed_pipe_or_colours_a_pipe() {
         "rehearse --stack shop",
     ] {
         assert_eq!(dev.run(wrong).await.code, Some(2), "{wrong}");
+    }
+}
+
+#[tokio::test]
+async fn times_are_told_in_the_sales_own_zone() {
+    let dev = Dev::start("--no-demo").await;
+    let mut terms = race(&[5], "2020-01-01T14:10:00Z".parse().unwrap());
+    (terms.timezone, terms.ends_at) =
+        (Some("Asia/Kolkata".into()), "2999-01-01T00:00:00Z".parse().unwrap());
+    dev.apply(&terms).await;
+    winner(&dev.site, 1).await;
+    for (arguments, time) in [
+        ("sale list", "2020-01-01 19:40:00"),
+        ("sale status sale", "2020-01-01 19:40:00"),
+        ("sale report sale", "2020-01-01 19:40:00"),
+        ("sale pause sale", "2999-01-01 05:30:00"),
+        ("orders show sale user-1", ""),
+        ("buyers show sale user-1", ""),
+    ] {
+        let said = dev.run(arguments).await.done();
+        assert!(
+            said.contains(&format!("{time} +05:30 (Asia/Kolkata)")) && !said.contains("UTC"),
+            "{said}"
+        );
+    }
+    let mut watch =
+        flashsale(dev.folder.path(), "sale watch sale").stdout(Stdio::piped()).spawn().unwrap();
+    let line = BufReader::new(watch.stdout.take().unwrap()).lines().next_line().await;
+    assert!(line.unwrap().unwrap().contains("+05:30[Asia/Kolkata] paused "));
+}
+
+#[tokio::test]
+async fn a_character_that_reverses_text_is_shown_escaped() {
+    let dev = selling(5).await;
+    let mut buyer = Buyer { sub: "user\u{202e}1".into(), ..dev.site.buyer(1) };
+    buyer.enter().await;
+    buyer.buy("a", 1).await;
+    dev.site.pay(&buyer.until_order("unpaid").await, "pay\u{202e}1").await;
+    for command in ["orders", "buyers"] {
+        let shown = dev.run(&format!("{command} show sale {}", buyer.phone)).await.done();
+        assert!(shown.contains("user\\u{202e}1") && shown.contains("pay\\u{202e}1"), "{shown}");
+        let json = dev.run(&format!("{command} export sale --json")).await.done();
+        assert!(!shown.contains('\u{202e}') && !json.contains('\u{202e}'));
+        assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["sub"], buyer.sub);
     }
 }

@@ -3,6 +3,7 @@
 use std::{fs, io::Read};
 
 use aws_sdk_dynamodb::types::AttributeValue;
+use domain::{order::Order, refund::Payment};
 
 use crate::support::*;
 
@@ -21,7 +22,7 @@ async fn sold() -> Dev {
     dev
 }
 
-fn rows(csv: &str) -> Vec<Value> {
+pub fn rows(csv: &str) -> Vec<Value> {
     let mut reader = csv::Reader::from_reader(
         csv.strip_prefix('\u{feff}').expect("Excel needs the mark").as_bytes(),
     );
@@ -39,7 +40,7 @@ async fn jsonl_has_each_order_as_its_buyer_sees_it_with_sub_and_phone() {
     let mut expected = buyer.order().await.body;
     (expected["sub"], expected["phone"], expected["version"]) =
         (buyer.claims()["sub"].clone(), phone(2).into(), 1.into());
-    expected["email"] = Value::Null;
+    (expected["email"], expected["delivery"]) = (Value::Null, Value::Null);
     assert_eq!(dev.run("orders export sale --format jsonl --state unpaid").await.json(), expected);
     assert_eq!(
         dev.run("orders export sale --format jsonl --refunds").await.json()["payment_id"],
@@ -97,4 +98,31 @@ async fn a_failed_export_leaves_the_earlier_file_and_nothing_else() {
     }
     assert_eq!(fs::read(dev.file("orders.csv")).unwrap(), whole);
     assert_eq!(fs::read_dir(dev.folder.path()).unwrap().count(), 2);
+}
+
+#[tokio::test]
+async fn a_delivery_address_reaches_the_warehouse_until_the_purge() {
+    let dev = Dev::start("--no-demo").await;
+    dev.apply(&race(&[1], Timestamp::now())).await;
+    let (buyer, _) = winner(&dev.site, 1).await;
+    let operator = dev.operator();
+    let order =
+        operator.order(&operator.sale(&SALE.parse().unwrap()).await.unwrap(), &buyer.phone).await;
+    let payment = Payment { payment_id: "p".into(), amount: PRICE, currency: "CNY".into() };
+    let address =
+        json!({"name": "=Jo", "line1": "1 High St", "postal_code": "01234", "country": "US"});
+    let address = serde_json::from_value(address).unwrap();
+    let pay = |order: &Order| order.with_payment(&payment, Some(&address), Timestamp::now());
+    operator.store.change_order(order.unwrap(), pay).await.unwrap();
+
+    let columns = ["name", "line1", "line2", "postal_code", "country"];
+    let exported = async || {
+        let row = rows(&dev.run("orders export sale").await.done()).remove(0);
+        columns.map(|name| row[format!("delivery_{name}")].clone())
+    };
+    assert_eq!(exported().await, ["'=Jo", "1 High St", "", "'01234", "US"]);
+    assert!(dev.run("orders show sale p").await.done().contains("=Jo, 1 High St, 01234, US"));
+    dev.run("sale end sale --yes").await.done();
+    dev.run("sale purge sale --yes").await.done();
+    assert_eq!(exported().await, [""; 5]);
 }

@@ -48,7 +48,9 @@ fn other_spellings_give_the_same_sale() {
         (START, "starts_at = \"2099-08-01 22:10\"\ntimezone = \"Asia/Shanghai\""),
         (START, "starts_at = 2099-08-01 22:10:00\ntimezone = \"asia/shanghai\""),
     ] {
-        let other = read(from, to).unwrap_or_else(|error| panic!("{to}: {error}"));
+        let mut other = read(from, to).unwrap_or_else(|error| panic!("{to}: {error}"));
+        let zone = other.terms.timezone.take();
+        assert_eq!(zone.as_deref(), to.contains("timezone").then_some("Asia/Shanghai"));
         assert_eq!((&other.terms, &other.page), (&sample.terms, &sample.page), "{to}");
     }
 }
@@ -113,6 +115,11 @@ fn what_is_wrong_or_doubtful_is_refused_with_its_line_and_a_remedy() {
         ("\"moutai-0801\"", "\"Moutai 0801\"", 1, "a-z"),
         ("https://shop", "javascript://shop", 19, "https"),
         ("stock = 1000", "stock\u{a0}= 1000", 18, "\\u{a0}"),
+        ("stock = 1000", "stock =\u{a0}1000", 18, "only looks like a space"),
+        ("\"CNY\"", "\u{a0}\"CNY\"", 8, "only looks like a space"),
+        ("= \"CNY\"", "=\u{3000}\"CNY\"", 8, "only looks like a space"),
+        ("title = ", "title = \"\" # ", 2, "title: it is empty"),
+        ("\"1499.00\"", "0", 17, "write a price from 0.01 to"),
         ("[[items]]", "[items]", 14, "double brackets"),
         ("[[reviews]]", second_item, 22, "earlier item"),
     ] {
@@ -130,11 +137,51 @@ async fn a_file_that_is_too_large_or_not_utf8_is_refused_by_that_name() {
         (utf16(&format!("\u{feff}{SAMPLE}")), "save it as UTF-8"),
         (utf16("id = 'plain'"), "save it as UTF-8"),
         (b"title = '\xc3\xa9\xcc\xa8\xb7\xc9'".to_vec(), "save it as UTF-8"),
-        (vec![b'#'; 256 * 1024 + 1], "256 KiB"),
+        (vec![b'#'; 4 * 1024 * 1024 + 1], "4 MiB"),
         (Vec::new(), "id: this key is missing"),
     ] {
         std::fs::write(folder.path().join("s.toml"), bytes).unwrap();
         Ran::of(&mut flashsale(folder.path(), "sale check s.toml")).await.refused(cause);
     }
-    Ran::of(&mut flashsale(folder.path(), "sale check /dev/zero")).await.refused("256 KiB");
+    Ran::of(&mut flashsale(folder.path(), "sale check /dev/zero")).await.refused("4 MiB");
+}
+
+#[tokio::test]
+async fn a_file_that_reaches_every_limit_on_text_at_once_is_applied_and_served() {
+    // The longest kind of character, at four bytes.
+    let text = |length: usize| format!("'{}'", "𠮷".repeat(length));
+    let url = format!("'https://shop.example/{}'", "a".repeat(2000 - 21));
+    let each =
+        |count: usize, part: &dyn Fn(usize) -> String| (0..count).map(part).collect::<String>();
+    let words = format!("title = {}\ndescription = {}\n", text(200), text(20_000));
+    let languages = ["ar", "de", "en", "es", "fr", "it", "ja", "ko", "nl", "pt", "ru", "zh"];
+    let file = [
+        format!("id = 'sale'\n{words}{START}\nends_at = 2099-09-01T00:00:00Z\ncurrency = 'CNY'\n"),
+        format!("[page]\nlogo = {url}\nnotice = {}\n", text(300)),
+        each(20, &|id| {
+            format!(
+                "[[items]]\nid = '{id}'\nname = {}\nprice = 1\nstock = 1\nimage = {url}\n",
+                text(80)
+            )
+        }),
+        each(100, &|_| format!("[[reviews]]\nauthor = {}\ntext = {}\n", text(80), text(2000))),
+        each(12, &|language| {
+            let names = each(20, &|id| format!("items.{id} = {}\n", text(80)));
+            format!(
+                "[translations.{}]\n{words}notice = {}\n{names}",
+                languages[language],
+                text(300)
+            )
+        }),
+        format!(
+            "[eligibility.claims]\n{}",
+            each(10, &|name| format!("c{name} = [{}]\n", each(20, &|_| text(100) + ",")))
+        ),
+    ];
+    let dev = Dev::start("--no-demo").await;
+    std::fs::write(dev.file("s.toml"), file.concat()).unwrap();
+    dev.run("sale apply s.toml").await.done();
+    assert!(dev.run("sale apply s.toml").await.done().contains("up to date"));
+    let page = persist(|| dev.site.get("/s/sale")).await;
+    assert!(page.body.as_str().unwrap().matches(&"𠮷".repeat(2000)).count() >= 100);
 }

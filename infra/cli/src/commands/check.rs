@@ -6,7 +6,6 @@ use domain::{
     money::major_units,
     terms::{Admission, Terms},
 };
-use indicatif::HumanCount;
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::json;
 
@@ -14,7 +13,7 @@ use super::apply::OPENS_AT_ONCE;
 use crate::{
     forecast::{Forecast, METHOD, Need, Rounds},
     sale_file::SaleFile,
-    terminal::{self, Terminal, facts, table, time_in, utc, word},
+    terminal::{self, Terminal, count, facts, table, time_in, utc, word},
 };
 
 pub fn run(file: &SaleFile, buyers: Option<u32>, terminal: Terminal) -> Result<()> {
@@ -81,7 +80,6 @@ fn describe_rounds(rounds: &Rounds) -> String {
 }
 
 fn describe_forecast(forecast: &Forecast) -> [String; 5] {
-    let count = |number| HumanCount(number).to_string();
     let titled = |title: &str, body: String| format!("{}\n{body}", style(title).bold());
     let needs = |needs: &[Need], heading| {
         let row = |need: &Need| {
@@ -101,7 +99,7 @@ fn describe_forecast(forecast: &Forecast) -> [String; 5] {
         .map(|cost| [cost.name.to_owned(), count(cost.count), format!("{:.2}", cost.usd)])
         .chain([["Total".into(), String::new(), format!("{:.2}", forecast.total_usd)]]);
     [
-        titled(&format!("Load from {} buyers", count(forecast.buyers.into())), facts(load)),
+        titled(&format!("Load from {} buyers", count(forecast.buyers)), facts(load)),
         needs(&forecast.quotas, "AWS quota"),
         format!("{}\n{deploy}", needs(&forecast.parameters, "template parameter")),
         table(["cost", "count", "USD"], costs),

@@ -9,8 +9,9 @@ use operator::{Erased, new_key};
 use serde_json::json;
 
 use crate::{
+    arguments::Purge,
     connection::Connection,
-    terminal::{Terminal, progress, utc_from},
+    terminal::{Terminal, fraction_bar, time_from, zone_of},
 };
 
 pub async fn pause(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
@@ -19,7 +20,7 @@ pub async fn pause(stack: &Connection, id: &SaleId, terminal: Terminal) -> Resul
         None => "It has not opened, so its prices and stock can still be edited.",
         Some(_) => "Nothing sells and no order expires until you resume it.",
     };
-    let end = utc_from(stack.operator.clock.now(), sale.ends_at());
+    let end = time_from(&zone_of(&sale.terms), stack.operator.clock.now(), sale.ends_at());
     report(
         &sale,
         terminal,
@@ -71,17 +72,21 @@ pub async fn end(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<
     )
 }
 
-pub async fn purge(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
+pub async fn purge(stack: &Connection, options: &Purge, terminal: Terminal) -> Result<()> {
+    let id = &options.sale;
     let sale = stack.operator.sale(id).await?;
     stack.operator.check_purgeable(&sale).await?;
+    // Once it is purged, there is nobody left to lose sight of.
+    if !options.refunds_settled && !sale.purged {
+        stack.operator.check_nothing_owed(&sale).await?;
+    }
     terminal
         .confirm(format!(
             "Erase the phones, addresses and shop ids of all of {id}'s entrants and buyers?"
         ))
         .await?;
-    let bar = progress("Erasing", 100);
-    let shown = move |done| bar.set_position((done * 100.0) as u64);
-    let Erased { orders, entries } = stack.operator.purge(sale, &new_key(), shown).await?;
+    let Erased { orders, entries } =
+        stack.operator.purge(sale, &new_key(), fraction_bar("Erasing")).await?;
     let text = format!(
         "{id} is purged. Erased in this run: the contacts of {orders} orders and {entries} entries."
     );

@@ -3,6 +3,7 @@
 mod apply;
 mod audit;
 mod block;
+mod buyer;
 mod check;
 mod control;
 mod dev;
@@ -10,6 +11,8 @@ mod draw;
 mod line_text;
 mod new;
 mod order;
+mod reason;
+mod report;
 mod show;
 mod watch;
 
@@ -60,9 +63,10 @@ pub async fn run(Arguments { command, target, json, yes }: Arguments) -> Result<
             SaleCommand::End(OneSale { sale }) => {
                 control::end(&stack().await?, &sale, terminal).await
             }
-            SaleCommand::Purge(OneSale { sale }) => {
-                control::purge(&stack().await?, &sale, terminal).await
+            SaleCommand::Purge(options) => {
+                control::purge(&stack().await?, &options, terminal).await
             }
+            SaleCommand::Report(options) => report::run(&stack().await?, &options, terminal).await,
         },
         Command::Orders(command) => match command {
             OrdersCommand::Export(options) => {
@@ -72,6 +76,7 @@ pub async fn run(Arguments { command, target, json, yes }: Arguments) -> Result<
             OrdersCommand::Cancel(which) => order::cancel(&stack().await?, &which, terminal).await,
         },
         Command::Buyers(command) => match command {
+            BuyersCommand::Show(which) => buyer::show(&stack().await?, &which, terminal).await,
             BuyersCommand::Export(options) => {
                 export::export_buyers(&stack().await?, &options, terminal).await
             }

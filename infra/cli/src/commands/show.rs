@@ -13,7 +13,7 @@ use serde_json::json;
 use super::line_text::{self, entrants, line_cells};
 use crate::{
     connection::Connection,
-    terminal::{Terminal, facts, table, utc, utc_from, warn, word},
+    terminal::{Terminal, facts, table, time_from, time_in, warn, word, zone_of},
 };
 
 pub async fn list(stack: &Connection, terminal: Terminal) -> Result<()> {
@@ -37,8 +37,10 @@ pub async fn list(stack: &Connection, terminal: Terminal) -> Result<()> {
         data.push(json!({
             "id": id, "title": title, "state": state,
             "starts_at": starts_at, "ends_at": sale.ends_at(), "purged": sale.purged,
+            "timezone": sale.terms.timezone,
         }));
-        rows.push([id.to_string(), describe_state(state, sale), utc(starts_at), title.clone()]);
+        let start = time_in(&zone_of(&sale.terms), starts_at);
+        rows.push([id.to_string(), describe_state(state, sale), start, title.clone()]);
     }
     if rows.is_empty() {
         return terminal.report(&data, "No sales yet. `flashsale sale new` starts one.");
@@ -48,12 +50,12 @@ pub async fn list(stack: &Connection, terminal: Terminal) -> Result<()> {
 
 pub async fn status(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
     let (sale, now) = (stack.operator.sale(id).await?, stack.operator.clock.now());
-    let status = stack.status(id).await?;
+    let (status, zone) = (stack.status(id).await?, zone_of(&sale.terms));
     let summary = facts([
         ("Title", status.title.clone()),
         ("State", describe_state(status.state, &sale)),
-        ("Starts", utc_from(now, status.starts_at)),
-        ("Ends", utc_from(now, status.ends_at)),
+        ("Starts", time_from(&zone, now, status.starts_at)),
+        ("Ends", time_from(&zone, now, status.ends_at)),
         ("Entrants", entrants(&status)),
         ("Draw", describe_draw(&status, &sale, now)),
         ("Page", stack.page_url(id)),
@@ -86,7 +88,8 @@ fn describe_draw(status: &api::Status, sale: &Sale, now: jiff::Timestamp) -> Str
         (None, _) => "; it is to use the beacon".into(),
         (Some((round, _)), Some(_)) => format!("; it has the beacon's round {round}"),
         (Some((round, time)), None) if draw.stage == Stage::Sealed => {
-            format!("; it waits for the beacon's round {round}, of {}", utc_from(now, time))
+            let time = time_from(&zone_of(&sale.terms), now, time);
+            format!("; it waits for the beacon's round {round}, of {time}")
         }
         (Some((round, _)), None) => format!("; it went on without the beacon's round {round}"),
     };

@@ -9,6 +9,7 @@ use domain::{
     audit::{ItemReport, Report},
     ids::SaleId,
 };
+use jiff::tz::TimeZone;
 use serde::Serialize;
 use tokio::{
     sync::watch,
@@ -18,7 +19,7 @@ use tokio::{
 use super::line_text::{self, entrants, line_cells, served_and_waiting};
 use crate::{
     connection::Connection,
-    terminal::{self, Terminal, facts, inert, table, word},
+    terminal::{self, Terminal, facts, inert, table, time_in, word, zone_of},
 };
 
 const TICK: Duration = Duration::from_secs(1);
@@ -44,11 +45,12 @@ struct Frame {
 }
 
 pub async fn run(stack: &Connection, id: &SaleId, terminal: Terminal) -> Result<()> {
+    let zone = zone_of(&stack.operator.sale(id).await?.terms);
     let books = count(stack, id).await?;
     let (counted, latest) = watch::channel(Count { books, orders_per_second: 0.0 });
     tokio::select! {
         lost = keep_counting(stack, id, &counted) => Err(lost.context("lost touch with the stack")),
-        stopped = keep_showing(stack, id, &latest, terminal) => stopped,
+        stopped = keep_showing(stack, id, &zone, &latest, terminal) => stopped,
     }
 }
 
@@ -81,6 +83,7 @@ async fn keep_counting(
 async fn keep_showing(
     stack: &Connection,
     id: &SaleId,
+    zone: &TimeZone,
     latest: &watch::Receiver<Count>,
     terminal: Terminal,
 ) -> Result<()> {
@@ -93,9 +96,9 @@ async fn keep_showing(
         match look.await {
             Ok(frame) if terminal::is_interactive() && !terminal.json => {
                 Term::stdout().clear_screen()?;
-                terminal::print(frame.screen())?;
+                terminal::print(frame.screen(zone))?;
             }
-            Ok(frame) => terminal.report(&frame, frame.line())?,
+            Ok(frame) => terminal.report(&frame, frame.line(zone))?,
             Err(error) => terminal::complain(&error),
         }
         sleep_until(next).await;
@@ -103,7 +106,7 @@ async fn keep_showing(
 }
 
 impl Frame {
-    fn screen(&self) -> String {
+    fn screen(&self, zone: &TimeZone) -> String {
         let Self { status, queue_depth, count: Count { books, orders_per_second } } = self;
         let audit = if books.ok { "adds up" } else { "DOES NOT ADD UP: run `flashsale audit`" };
         let summary = facts([
@@ -112,7 +115,7 @@ impl Frame {
             ("Orders", format!("{} ({orders_per_second:.0}/s)", books.orders)),
             ("Waiting to be written", queue_depth.to_string()),
             ("Refunds due", books.refunds_due.to_string()),
-            ("Stock", audit.into()),
+            ("Stock and money", audit.into()),
         ]);
         let rows = status.items.iter().zip(&books.items).map(|(item, units)| {
             let [pending, unpaid, paid] =
@@ -133,7 +136,7 @@ impl Frame {
             "{}  {}  {}\n\n{summary}\n\n{}",
             style(inert(&status.title)).bold(),
             style(word(status.state)).cyan().bold(),
-            style(status.line.as_of.strftime("%T UTC")).dim(),
+            style(time_in(zone, status.line.as_of)).dim(),
             table(
                 ["item", "served", "waiting", "left", "pending", "unpaid", "paid", "█ paid ▒ held"],
                 rows
@@ -141,7 +144,7 @@ impl Frame {
         )
     }
 
-    fn line(&self) -> String {
+    fn line(&self, zone: &TimeZone) -> String {
         let Self { status, queue_depth, count: Count { books, orders_per_second } } = self;
         let items = status.items.iter().zip(&books.items).map(|(item, units)| {
             let ItemReport { id, left, pending, unpaid, paid, .. } = units;
@@ -150,10 +153,14 @@ impl Frame {
             let line = line.unwrap_or_default();
             format!(" | {id}{line} left={left} pending={pending} unpaid={unpaid} paid={paid}")
         });
+        let time = if *zone == TimeZone::UTC {
+            format!("{:.0}", status.line.as_of)
+        } else {
+            format!("{:.0}", status.line.as_of.to_zoned_datetime(zone.clone()))
+        };
         format!(
-            "{:.0} {} entered={} orders={} orders_per_second={orders_per_second:.0} \
+            "{time} {} entered={} orders={} orders_per_second={orders_per_second:.0} \
              queue={queue_depth} refunds_due={}{}",
-            status.line.as_of,
             word(status.state),
             status.line.entered,
             books.orders,

@@ -7,11 +7,11 @@ use domain::{
     contact::Contact,
     ids::{EntryId, ItemId, OrderId},
     order::OrderState,
+    participation::Participation,
     sale::Sale,
 };
-use futures::StreamExt;
+use futures::{TryStreamExt, stream};
 use jiff::Timestamp;
-use operator::EntrantReport;
 use serde::Serialize;
 
 use super::{
@@ -25,7 +25,7 @@ use crate::{
 };
 
 #[derive(Serialize)]
-struct Buyer {
+pub struct BuyerRow {
     entry_id: EntryId,
     state: EntryState,
     phone: Option<String>,
@@ -54,26 +54,29 @@ pub async fn export_buyers(
             "those who entered under the first release are missing until they enter again or send a wish",
         );
     }
-    let buyers_of = |reports: Vec<EntrantReport>| {
-        let is_due_a_refund =
-            |report: &EntrantReport| report.order.is_some_and(|order| order.has_refund_due);
-        let reports =
-            reports.into_iter().filter(|report| !options.export.refunds || is_due_a_refund(report));
-        let buyers = reports.map(|report| Buyer::new(&sale, report));
+    let buyers_of = |mut entrants: Vec<Participation>| {
+        if options.export.refunds {
+            entrants
+                .retain(|entrant| entrant.order.as_ref().is_some_and(|order| order.has_refund_due));
+        }
+        let buyers = entrants.into_iter().map(|entrant| BuyerRow::new(&sale, entrant));
         buyers.filter(|buyer| options.state.is_none_or(|state| buyer.is_in(state))).collect()
     };
-    let pages = stack.operator.entrants(&sale).await?.enumerate();
-    let pages = pages.map(|(number, page)| Ok((buyers_of(page?), number as f64 / 256.0)));
+    // Inside the stream, so that a wrong file name is refused before the long read.
+    let entrants = stream::once(stack.operator.standings(&sale, |_| ()))
+        .map_ok(|standings| stack.operator.entrants(&sale, standings));
+    let pages = entrants.try_flatten().err_into().map_ok(|(page, done)| (buyers_of(page), done));
     export(&Buyers, pages, &sale, &options.export, terminal).await
 }
 
-impl Buyer {
-    fn new(sale: &Sale, EntrantReport { entry, place, is_excluded, order }: EntrantReport) -> Self {
+impl BuyerRow {
+    pub fn new(sale: &Sale, entrant: Participation) -> Self {
+        let Participation { entry, place, exclusion, order, .. } = entrant;
         let is_in_line = sale.is_drawn() && entry.item_index(&sale.terms).is_some();
         let contact = entry.contact.as_ref();
         Self {
             entry_id: entry.id,
-            state: EntryState::new(&entry, order.is_some(), is_excluded, is_in_line),
+            state: EntryState::new(&entry, order.is_some(), exclusion.is_some(), is_in_line),
             phone: contact.and_then(Contact::phone).map(String::from),
             email: contact.and_then(Contact::email).map(String::from),
             sub: contact.map(|contact| contact.sub.clone()),
@@ -82,7 +85,9 @@ impl Buyer {
             chances: entry.chances,
             entered_at: entry.entered_at,
             place,
-            order_id: order.map(|_| OrderId { sale: sale.id().clone(), buyer: entry.buyer }),
+            order_id: order
+                .as_ref()
+                .map(|_| OrderId { sale: sale.id().clone(), buyer: entry.buyer }),
             order_state: order.map(|order| order.state),
             network: entry.network,
         }
@@ -104,7 +109,7 @@ impl Buyer {
 }
 
 impl Table for Buyers {
-    type Record = Buyer;
+    type Record = BuyerRow;
     const NAME: &str = "Buyers";
 
     fn heading(&self) -> Heading {
@@ -125,7 +130,7 @@ impl Table for Buyers {
         ]
     }
 
-    fn rows(&self, buyer: &Buyer) -> Vec<Vec<Cell>> {
+    fn rows(&self, buyer: &BuyerRow) -> Vec<Vec<Cell>> {
         let number =
             |number: Option<u32>| number.map_or(Cell::Empty, |number| Cell::Number(number.into()));
         vec![vec![
@@ -145,7 +150,7 @@ impl Table for Buyers {
         ]]
     }
 
-    fn json(&self, buyer: &Buyer) -> impl Serialize {
+    fn json(&self, buyer: &BuyerRow) -> impl Serialize {
         buyer
     }
 }

@@ -5,5 +5,5 @@ mod orders;
 mod output;
 mod sheets;
 
-pub use buyers::export_buyers;
-pub use orders::{export_orders, refund_amount};
+pub use buyers::{BuyerRow, export_buyers};
+pub use orders::export_orders;

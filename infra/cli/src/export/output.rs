@@ -84,7 +84,7 @@ async fn write<T: Table>(
         Format::Jsonl => None,
     };
     // A bar among the rows on one screen would garble both.
-    let bar = (!is_on_screen).then(|| terminal::progress("Exporting", 100));
+    let bar = (!is_on_screen).then(|| terminal::fraction_bar("Exporting"));
     while let Some((records, done)) = pages.try_next().await? {
         for record in &records {
             match &mut sheet {
@@ -100,7 +100,7 @@ async fn write<T: Table>(
             }
         }
         count += records.len();
-        bar.iter().for_each(|bar| bar.set_position(bar.position().max((done * 100.0) as u64)));
+        bar.iter().for_each(|show| show(done));
     }
     if let Some(sheet) = sheet {
         sheet.finish(&mut out)?;

@@ -1,5 +1,6 @@
 //! `flashsale rehearse`: a sale file against a crowd, over HTTP, on a stack of its own.
 
+mod advice;
 mod buyer;
 mod crowd;
 mod kind;
@@ -7,19 +8,20 @@ mod log;
 mod outcome;
 mod report;
 
-use std::{collections::BTreeMap, io::Write, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use api::Status;
 use buyer::Buyer;
 use crowd::Crowd;
-use domain::terms::Terms;
+use domain::{ids::SaleId, sale::Sale, terms::Terms};
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::SignedDuration;
 use kind::Kind;
 use local::{Options, Stack, shop::Shop};
-use operator::new_key;
-use outcome::{Moment, Outcome, Winners};
+use log::Step;
+use operator::{Operator, new_key};
+use outcome::{Latency, Moment, Outcome, Winners};
 use runtime::settings;
 use tokio::{
     sync::watch,
@@ -31,6 +33,7 @@ use crate::{
     arguments::Rehearse,
     connection::Connection,
     demo,
+    report::SaleReport,
     sale_file::SaleFile,
     terminal::{self, Terminal},
     whole_file::WholeFile,
@@ -38,6 +41,14 @@ use crate::{
 
 const ENTRIES_AT_ONCE: usize = 32;
 const LOOK_EVERY: Duration = Duration::from_millis(250);
+
+/// Orders lapse within seconds, so this is reached only if the stack has stopped working.
+const REST_WITHIN: Duration = Duration::from_secs(600);
+
+struct Play {
+    timeline: Vec<Moment>,
+    was_cut_off: bool,
+}
 
 pub async fn run(options: Rehearse, terminal: Terminal) -> Result<()> {
     let mut file = options.file.as_deref().map_or_else(|| Ok(demo::draw()), SaleFile::load)?;
@@ -73,18 +84,45 @@ pub async fn run(options: Rehearse, terminal: Terminal) -> Result<()> {
     hurry(&mut file.terms, operator.clock.now() + SignedDuration::from_secs(1));
     operator.apply(&file.terms, &file.page, &new_key()).await?;
     let time_allowed = Duration::from_secs(options.seconds);
-    let timeline = play(&connection, &crowd, buyers, &cdn, &wanted, time_allowed).await?;
+    let Play { timeline, was_cut_off } =
+        play(&connection, &crowd, buyers, &cdn, &wanted, time_allowed).await?;
 
-    let sale = operator.end(&id).await?;
-    let audit = operator.store.audit(&sale).await?;
-    let winners = Winners::count(&operator.store, &id, options.buyers).await?;
-    let outcome = Outcome::new(&sale.terms, winners, &crowd.log(), timeline, audit);
-    report_file.writer().write_all(report::html(&outcome)?.as_bytes())?;
-    report_file.finish()?;
-    let text = format!("{}\n\nReport: {}", report::summary(&outcome), options.report.display());
-    let printed = terminal.report(&outcome, text);
+    let sale = come_to_rest(operator, &id).await?;
+    let report = SaleReport::read(operator, &sale, drop).await?;
+    let (audit, winners) = (
+        operator.store.audit(&sale).await?,
+        Winners::count(&operator.store, &id, options.buyers).await?,
+    );
+    let log = crowd.log();
+    let all_held = timeline.iter().find(|moment| moment.left == 0);
+    let outcome = Outcome {
+        title: report.title.clone(),
+        admission: report.admission,
+        buyers: options.buyers,
+        order_attempts: log.latencies.get(&Step::Order).map_or(0, Vec::len),
+        sent_away: log.sent_away,
+        all_held_after_seconds: all_held.map(|moment| moment.second),
+        latencies: Latency::of_each_step(&log),
+        advice: advice::advice(&report, &wanted, &winners, was_cut_off, &options),
+        winners,
+        timeline,
+        audit,
+        sales: [report],
+    };
+    let printed = report::document(&outcome).publish(Some(report_file), &outcome, terminal);
     ensure!(outcome.audit.ok, "the books do not add up");
     printed
+}
+
+/// Ends the sale and waits for its last orders, so that all counts are of the same orders.
+async fn come_to_rest(operator: &Operator, id: &SaleId) -> Result<Sale> {
+    let sale = operator.end(id).await?;
+    let deadline = Instant::now() + REST_WITHIN;
+    while operator.store.has_outstanding_orders(&sale).await? {
+        ensure!(Instant::now() < deadline, "unpaid orders are not expiring");
+        sleep(LOOK_EVERY).await;
+    }
+    Ok(sale)
 }
 
 /// Moves the sale to `start`, with so short a time to pay that units return within the rehearsal.
@@ -114,7 +152,7 @@ async fn play(
     cdn: &watch::Sender<Status>,
     wanted: &[usize],
     time_allowed: Duration,
-) -> Result<Vec<Moment>> {
+) -> Result<Play> {
     let id = cdn.borrow().id.clone();
     let mut shopping: JoinSet<_> = buyers.into_iter().map(Buyer::shop).collect();
     let stock: u32 = wanted.iter().map(|&item| cdn.borrow().items[item].stock).sum();
@@ -138,8 +176,11 @@ async fn play(
         let (left, paid) = (items().map(|item| item.left).sum(), crowd.log().units_paid);
         timeline.push(Moment { second: elapsed.as_secs_f64(), left, paid });
         bar.set_position(paid.into());
-        if items().all(|item| item.sold_out) || shopping.is_empty() || elapsed > time_allowed {
-            return Ok(timeline);
+        // Absent winners' units still go down the line after the last buyer has left.
+        let is_line_moving = items().any(|item| !item.sold_out && item.waiting > 0);
+        let is_over = items().all(|item| item.sold_out) || (shopping.is_empty() && !is_line_moving);
+        if is_over || elapsed > time_allowed {
+            return Ok(Play { timeline, was_cut_off: !is_over });
         }
     }
 }

@@ -3,12 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use domain::{
-    audit::Report,
-    ids::SaleId,
-    order::OrderState,
-    terms::{Admission, Terms},
-};
+use domain::{audit::Report, ids::SaleId, order::OrderState, terms::Admission};
 use futures::TryStreamExt;
 use serde::Serialize;
 use store::Store;
@@ -17,6 +12,7 @@ use super::{
     kind::Kind,
     log::{Log, Step},
 };
+use crate::report::SaleReport;
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Group {
@@ -78,7 +74,7 @@ impl Winners {
     }
 }
 
-/// The wanted items' units, some time after the opening.
+/// The wanted items' units as the crowd saw them, some time after the opening.
 #[derive(Serialize)]
 pub struct Moment {
     pub second: f64,
@@ -109,41 +105,19 @@ pub struct Outcome {
     pub latencies: Vec<Latency>,
     pub timeline: Vec<Moment>,
     pub audit: Report,
+    pub advice: Vec<String>,
+    /// As `sale report` has it.
+    pub sales: [SaleReport; 1],
 }
 
-impl Outcome {
-    pub fn new(
-        terms: &Terms,
-        winners: Winners,
-        log: &Log,
-        timeline: Vec<Moment>,
-        audit: Report,
-    ) -> Self {
+impl Latency {
+    pub fn of_each_step(log: &Log) -> Vec<Self> {
         let latency = |(&step, samples): (&Step, &Vec<Duration>)| {
             let mut sorted = samples.clone();
             sorted.sort_unstable();
             let percentile = |rank: usize| sorted[sorted.len() * rank / 100].as_secs_f64() * 1000.0;
-            Latency {
-                step,
-                requests: sorted.len(),
-                median_ms: percentile(50),
-                p99_ms: percentile(99),
-            }
+            Self { step, requests: sorted.len(), median_ms: percentile(50), p99_ms: percentile(99) }
         };
-        Self {
-            title: terms.title.clone(),
-            admission: terms.admission,
-            buyers: winners.all().entered,
-            winners,
-            order_attempts: log.latencies.get(&Step::Order).map_or(0, Vec::len),
-            sent_away: log.sent_away,
-            all_held_after_seconds: timeline
-                .iter()
-                .find(|moment| moment.left == 0)
-                .map(|moment| moment.second),
-            latencies: log.latencies.iter().map(latency).collect(),
-            timeline,
-            audit,
-        }
+        log.latencies.iter().map(latency).collect()
     }
 }

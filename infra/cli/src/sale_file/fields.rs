@@ -156,14 +156,25 @@ fn not_toml(source: &str, error: &toml::de::Error) -> Fault {
     let span = error.span().unwrap_or_default();
     // Word processors and input methods put in characters that look like the right ones.
     let odd = |letter: &char| *letter == '\r' || !(letter.is_ascii() || letter.is_alphanumeric());
-    let remedy = match source.get(span.clone()).and_then(|text| text.chars().find(odd)) {
-        Some(letter) => {
-            format!("retype the character {letter:?}, with plain spaces and straight \"quotes\"")
+    // The parser may point at no more than the gap before such a character.
+    let next = source.get(span.start..).and_then(|rest| rest.chars().next()).filter(odd);
+    let culprit = next.or_else(|| source.get(span.clone())?.chars().find(odd));
+    let objection = match culprit {
+        Some(letter) if letter.is_whitespace() && letter != '\r' => Objection::new(
+            format_args!("this is not TOML: {letter:?} only looks like a space"),
+            "delete it, and type a plain space",
+        ),
+        _ => {
+            let remedy = culprit.map_or(
+                "write each key once, as key = value, with any text in straight \"quotes\"".into(),
+                |letter| {
+                    format!(
+                        "retype the character {letter:?}, with plain spaces and straight \"quotes\""
+                    )
+                },
+            );
+            Objection::new(format_args!("this is not TOML: {}", error.message()), remedy)
         }
-        None => "write each key once, as key = value, with any text in straight \"quotes\"".into(),
     };
-    Fault {
-        span,
-        objection: Objection::new(format_args!("this is not TOML: {}", error.message()), remedy),
-    }
+    Fault { span, objection }
 }

@@ -19,7 +19,9 @@ use fault::Fault;
 use fields::Fields;
 use jiff::{SignedDuration, tz::TimeZone};
 
-const LARGEST_FILE: u64 = 256 * 1024;
+/// Twice what it takes to reach every other limit in characters of four bytes.
+const LARGEST_FILE: u64 = 4 * MIB;
+const MIB: u64 = 1024 * 1024;
 const MOST_ITEMS: usize = 20;
 const MOST_REVIEWS: usize = 100;
 const LONGEST_TITLE: usize = 200;
@@ -45,8 +47,8 @@ impl SaleFile {
             .with_context(|| format!("cannot read {name}"))?;
         ensure!(
             bytes.len() as u64 <= LARGEST_FILE,
-            "{name} is larger than a sale file may be, which is {} KiB",
-            LARGEST_FILE / 1024
+            "{name} is larger than a sale file may be, which is {} MiB",
+            LARGEST_FILE / MIB
         );
         let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
         let text = text.with_context(|| format!("{name} is not UTF-8 text; save it as UTF-8"))?;

@@ -5,7 +5,7 @@ use std::{ops::RangeInclusive, str::FromStr};
 use domain::{
     contact::Identity,
     ids::IdError,
-    money::{self, Currency},
+    money::{self, Currency, HIGHEST_PRICE, PriceError},
     phone::Region,
     terms::Admission,
 };
@@ -38,8 +38,13 @@ pub fn prose(longest: usize) -> impl Fn(&str) -> Result<String> {
 
 pub fn line(longest: usize) -> impl Fn(&str) -> Result<String> {
     move |text| {
-        if text.is_empty() || text.contains(char::is_control) {
-            return Err(Objection::new("it is not one line of text", "write a short one"));
+        if text.is_empty() {
+            return Err(Objection::new("it is empty", "write something between the quotes"));
+        }
+        if let Some(letter) = text.chars().find(|letter| letter.is_control()) {
+            let cause =
+                format!("it is not one line of text, since it has the character {letter:?}");
+            return Err(Objection::new(cause, "take that out"));
         }
         prose(longest)(text)
     }
@@ -83,6 +88,11 @@ pub fn duration(range: RangeInclusive<SignedDuration>) -> impl Fn(&str) -> Resul
 
 pub fn price(text: &str, currency: Currency) -> Result<u64> {
     money::parse_price(text, currency).map_err(|error| {
+        if error == PriceError::OutOfRange {
+            let [least, most] = [1, HIGHEST_PRICE].map(|minor| money::major_units(minor, currency));
+            let cause = "it is zero, negative or too high, and no checkout could take it";
+            return Objection::new(cause, format_args!("write a price from {least} to {most}"));
+        }
         let example = money::major_units(1499 * 10_u64.pow(money::decimals(currency)), currency);
         Objection::new(
             error,

@@ -4,10 +4,11 @@
 //! What a shard has given out, and what it has had back, only grow: the orders must lie between
 //! the two readings, which means equal to both wherever nothing moved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::money::{MoneyTally, Takings};
 use crate::{
     ids::{ItemId, OrderId},
     order::{Order, OrderState},
@@ -33,8 +34,12 @@ pub struct Report {
     pub problems: Vec<String>,
     /// Every order that was ever accepted.
     pub orders: usize,
-    /// Refunds that have ever fallen due, whether or not the shop has made them.
+    /// How many refunds are still to be made.
     pub refunds_due: usize,
+    #[serde(flatten)]
+    pub takings: Takings,
+    /// The ids of payments that more than one order has, which need not be a fault.
+    pub shared_payments: BTreeSet<String>,
     /// Some shard moved while it was read, so `left` is as of the orders that were counted.
     pub in_motion: bool,
 }
@@ -49,10 +54,11 @@ pub struct ItemReport {
     pub paid: u32,
 }
 
-/// Running totals of a sale's orders. Memory grows with shards and problems, not with orders.
+/// Running totals of a sale's orders. It keeps none of them.
 pub struct Tally<'a> {
     sale: &'a Sale,
     report: Report,
+    money: MoneyTally,
     /// What each item's shards should read, going by the orders.
     expected: Vec<Vec<ShardCount>>,
 }
@@ -78,8 +84,11 @@ impl<'a> Tally<'a> {
                 problems: Vec::new(),
                 orders: 0,
                 refunds_due: 0,
+                takings: Takings::default(),
+                shared_payments: BTreeSet::new(),
                 in_motion: false,
             },
+            money: MoneyTally::new(sale.terms.currency),
             expected: sale.layouts().map(blank).collect(),
         }
     }
@@ -92,7 +101,8 @@ impl<'a> Tally<'a> {
         for order in orders {
             self.check_order(order, holds.remove(&order.id.buyer).as_ref());
             self.enter(&order.id, &order.item, &order.allocations, order.state);
-            self.report.refunds_due += order.refunds_due.len();
+            self.money.count(order);
+            self.report.refunds_due += order.refunds_due.iter().filter(|one| one.is_due()).count();
         }
         for hold in holds.into_values() {
             if hold.outstanding {
@@ -139,7 +149,9 @@ impl<'a> Tally<'a> {
                     i64::from(if agrees { orders.held } else { last.held });
             }
         }
-        Report { ok: self.report.problems.is_empty(), ..self.report }
+        let MoneyTally { takings, problems, shared: shared_payments, .. } = self.money;
+        self.report.problems.extend(problems);
+        Report { ok: self.report.problems.is_empty(), takings, shared_payments, ..self.report }
     }
 
     fn check_order(&mut self, order: &Order, hold: Option<&Hold>) {
@@ -157,15 +169,6 @@ impl<'a> Tally<'a> {
         let price = terms.item_index(&order.item).map(|index| terms.items[index].price);
         if price.is_some_and(|price| price * u64::from(order.quantity()) != order.amount) {
             self.fault(&order.id, "has an amount that is not its quantity times the price");
-        }
-        let refunded =
-            |id: &String| order.refunds_due.iter().any(|refund| refund.payment.payment_id == *id);
-        match (order.state, &order.payment_id) {
-            (OrderState::Paid, None) => self.fault(&order.id, "is paid, but has no payment"),
-            (state, Some(id)) if state != OrderState::Paid && !refunded(id) => {
-                self.fault(&order.id, "has a payment, but is neither paid nor due a refund");
-            }
-            _ => {}
         }
     }
 

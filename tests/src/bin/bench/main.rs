@@ -6,6 +6,7 @@ mod fairness;
 mod hot_item;
 mod reference;
 mod serving;
+mod support;
 mod throughput;
 mod verify;
 mod wide;
@@ -26,7 +27,7 @@ use jiff::Timestamp;
 struct Arguments {
     /// Which to run [default: all]
     benchmarks: Vec<Benchmark>,
-    /// The crowd of `door` and `reference`
+    /// The crowd of `door`, `reference` and `support`
     #[arg(long, default_value_t = 300_000)]
     buyers: usize,
 }
@@ -37,6 +38,7 @@ enum Benchmark {
     Fairness,
     Reference,
     Serving,
+    Support,
     Verify,
     HotItem,
     ColdStart,
@@ -55,6 +57,7 @@ fn main() {
             Benchmark::Fairness => fairness::run(),
             Benchmark::Reference => reference::run(buyers),
             Benchmark::Serving => runtime().block_on(serving::run()),
+            Benchmark::Support => runtime().block_on(support::run(buyers)),
             Benchmark::Verify => runtime().block_on(verify::run()),
             Benchmark::HotItem => hot_item::run(),
             Benchmark::ColdStart => runtime().block_on(cold_start::run()),
