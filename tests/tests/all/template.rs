@@ -29,7 +29,7 @@ const LAMBDAS_OWN: [&str; 9] = [
     "logs:PutLogEvents",
 ];
 
-fn granted(function: &Function) -> BTreeSet<Right> {
+pub fn granted(function: &Function) -> BTreeSet<Right> {
     let properties_of =
         |reference| template::target(reference).map(|id| &TEMPLATE["Resources"][id]["Properties"]);
     let owner = properties_of(&function.properties["Role"]).unwrap_or(function.properties);
@@ -57,7 +57,7 @@ fn granted(function: &Function) -> BTreeSet<Right> {
 }
 
 /// A transaction needs the right for each of its members, and a batch send that for one send.
-fn needed(call: &Call) -> Vec<Right> {
+pub fn needed(call: &Call) -> Vec<Right> {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let (body, action) = (&call.body, format!("dynamodb:{}", call.operation));
     match call.operation.as_str() {
