@@ -72,10 +72,11 @@ async fn one_that_is_cut_off_says_so_and_its_figures_agree() {
     assert_eq!([&sale["orders"], &outcome["audit"]["orders"]], [won; 2]);
     let paid = [
         &outcome["orders_paid"],
+        &outcome["timeline"].as_array().unwrap().last().unwrap()["paid"],
         &outcome["audit"]["items"][0]["paid"],
         &sale["items"][0]["units_paid"],
     ];
-    assert_eq!(paid, [sale["money"]["kept"].as_u64().unwrap() / 100; 3]);
+    assert_eq!(paid, [sale["money"]["kept"].as_u64().unwrap() / 100; 4]);
     assert!(report.contains("raise --seconds") && !report.contains("raise --buyers"));
 }
 

@@ -159,7 +159,11 @@ async fn a_race_and_a_draw_that_never_was_have_their_own_reasons() {
         "sale",
         &[
             (&phone(1), "expired", "You got an order for 2 × Item a, but the order expired"),
-            ("late", "expired", "; 2998.00 CNY is still to be refunded."),
+            (
+                "late",
+                "expired",
+                "; 2998.00 CNY from a payment that came too late is still to be refunded.",
+            ),
             (&phone(2), "no_order", "first come, first served"),
         ],
     )

@@ -20,6 +20,9 @@ use crate::{
     terminal::{Terminal, facts, inert, time_in, word, zone_of},
 };
 
+const SEARCH_AGAIN: &str = ". Write a phone with + and its country code, and try their shop id too, \
+    since they may have entered with another phone or address";
+
 pub async fn show(stack: &Connection, which: &OneBuyer, terminal: Terminal) -> Result<()> {
     let sale = stack.operator.sale(&which.sale).await?;
     let case = stack.operator.case(&sale, &which.who).await?;
@@ -38,12 +41,8 @@ pub async fn show(stack: &Connection, which: &OneBuyer, terminal: Terminal) -> R
         vec![style(inert(&reason)).bold().to_string(), facts(buyer_facts(&sale, &case))];
     parts.extend(case.order.as_ref().map(|order| facts(order_facts(&sale, order))));
     let printed = terminal.report(&data, parts.join("\n\n"));
-    ensure!(
-        case.outcome != Outcome::NeverEntered,
-        "nobody has entered {} by that name. Check how it is written, a phone with + and its \
-         country code, or try their shop id, since they may have entered with another contact",
-        sale.id()
-    );
+    let advice = if case.exclusion.is_none() { SEARCH_AGAIN } else { "" };
+    ensure!(case.outcome != Outcome::NeverEntered, "{} has no such entrant{advice}", sale.id());
     printed
 }
 
@@ -72,7 +71,7 @@ fn entry_facts(sale: &Sale, entrant: &Participation, line: Option<LineReach>) ->
         ("Entered", Some(time_in(&zone, entry.entered_at))),
         ("Wish", Some(wish)),
         ("Chances", sale.is_draw().then(|| entry.chances.to_string())),
-        ("Place", entrant.place.map(|place| format!("{place}, counted from 0"))),
+        ("Place", entrant.place.map(|place| format!("{place}, which is number {}", place + 1))),
         ("Latecomer since", arrival.map(|arrival| time_in(&zone, arrival.time))),
         ("The line has served", line.map(reach)),
     ])

@@ -6,6 +6,7 @@ use domain::{
     money::with_code,
     order::{Order, OrderState},
     participation::{Outcome, Participation},
+    refund::RefundReason,
     sale::{Phase, Sale},
 };
 use jiff::Timestamp;
@@ -163,12 +164,18 @@ impl Words<'_> {
 
 fn refunds(order: &Order) -> String {
     let mut clauses = String::new();
-    for PaymentBalance { currency, money, .. } in PaymentBalance::all_of(order) {
+    for PaymentBalance { payment_id, currency, money } in PaymentBalance::all_of(order) {
+        let source = match order.refund_of(payment_id).map(|refund| refund.reason) {
+            Some(RefundReason::TooLate) => "from a payment that came too late",
+            Some(RefundReason::AlreadyPaid) => "from a further payment",
+            Some(RefundReason::WrongAmount) => "from a payment of the wrong amount",
+            Some(RefundReason::Cancelled) | None => "of what you paid",
+        };
         for (amount, state) in
             [(money.refunded, "has been refunded"), (money.refunds_due, "is still to be refunded")]
         {
             if amount > 0 {
-                clauses += &format!("; {} {state}", with_code(amount, &currency));
+                clauses += &format!("; {} {source} {state}", with_code(amount, &currency));
             }
         }
     }

@@ -47,6 +47,8 @@ const REST_WITHIN: Duration = Duration::from_secs(600);
 
 struct Play {
     timeline: Vec<Moment>,
+    /// When selling began.
+    began: Instant,
     was_cut_off: bool,
 }
 
@@ -84,7 +86,7 @@ pub async fn run(options: Rehearse, terminal: Terminal) -> Result<()> {
     hurry(&mut file.terms, operator.clock.now() + SignedDuration::from_secs(1));
     operator.apply(&file.terms, &file.page, &new_key()).await?;
     let time_allowed = Duration::from_secs(options.seconds);
-    let Play { timeline, was_cut_off } =
+    let Play { mut timeline, began, was_cut_off } =
         play(&connection, &crowd, buyers, &cdn, &wanted, time_allowed).await?;
 
     let sale = come_to_rest(operator, &id).await?;
@@ -93,6 +95,13 @@ pub async fn run(options: Rehearse, terminal: Terminal) -> Result<()> {
         operator.store.audit(&sale).await?,
         Winners::count(&operator.store, &id, options.buyers).await?,
     );
+    // Payments that were under way at the cut-off have landed since the crowd last looked.
+    let items = || wanted.iter().map(|&index| &report.figures.items[index]);
+    timeline.push(Moment {
+        second: began.elapsed().as_secs_f64(),
+        left: items().map(|item| item.stock.saturating_sub(item.units_paid)).sum(),
+        paid: items().map(|item| item.units_paid).sum(),
+    });
     let log = crowd.log();
     let all_held = timeline.iter().find(|moment| moment.left == 0);
     let outcome = Outcome {
@@ -171,7 +180,8 @@ async fn play(
         if status.line.drawn.is_none() {
             continue;
         }
-        let elapsed = opened.get_or_insert_with(Instant::now).elapsed();
+        let began = *opened.get_or_insert_with(Instant::now);
+        let elapsed = began.elapsed();
         let items = || wanted.iter().map(|&item| &status.items[item]);
         let (left, paid) = (items().map(|item| item.left).sum(), crowd.log().units_paid);
         timeline.push(Moment { second: elapsed.as_secs_f64(), left, paid });
@@ -180,7 +190,7 @@ async fn play(
         let is_line_moving = items().any(|item| !item.sold_out && item.waiting > 0);
         let is_over = items().all(|item| item.sold_out) || (shopping.is_empty() && !is_line_moving);
         if is_over || elapsed > time_allowed {
-            return Ok(Play { timeline, was_cut_off: !is_over });
+            return Ok(Play { timeline, began, was_cut_off: !is_over });
         }
     }
 }

@@ -74,7 +74,7 @@ impl Winners {
     }
 }
 
-/// The wanted items' units as the crowd saw them, some time after the opening.
+/// The wanted items' units, some time after the opening.
 #[derive(Serialize)]
 pub struct Moment {
     pub second: f64,

@@ -38,11 +38,11 @@ fn winners(outcome: &Outcome) -> Section {
         ("Scripts", winners.scripts),
     ];
     let bar = |(label, Group { entered, won }): (&str, Group)| {
-        let size = 100.0 * f64::from(won) / f64::from(entered.max(1));
+        let percent = 100.0 * f64::from(won) / f64::from(entered.max(1));
         Bar {
             label: label.into(),
-            size,
-            value: format!("{} of {} ({size:.1}%)", count(won), count(entered)),
+            percent,
+            value: format!("{} of {} ({percent:.1}%)", count(won), count(entered)),
         }
     };
     let (of_crowd, of_orders) = winners.script_shares();

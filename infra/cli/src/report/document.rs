@@ -27,7 +27,6 @@ pub enum Block {
     Good(String),
     Warning(String),
     Facts(Vec<(&'static str, String)>),
-    /// Drawn to one scale.
     Bars(Vec<Bar>),
     Table {
         heading: Vec<&'static str>,
@@ -39,7 +38,7 @@ pub enum Block {
 
 pub struct Bar {
     pub label: String,
-    pub size: f64,
+    pub percent: f64,
     pub value: String,
 }
 

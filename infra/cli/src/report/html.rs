@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::document::{Bar, Block, Document};
+use super::document::{Block, Document};
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -12,10 +12,4 @@ struct Page<'a> {
 
 pub fn page(document: &Document) -> askama::Result<String> {
     Page { document }.render()
-}
-
-/// A bar's length, as a percentage of the longest.
-fn length(bar: &Bar, all: &[Bar]) -> String {
-    let longest = all.iter().map(|bar| bar.size).fold(f64::MIN_POSITIVE, f64::max);
-    format!("{:.2}", 100.0 * bar.size / longest)
 }

@@ -65,11 +65,7 @@ fn subtitle(sale: &SaleReport) -> String {
 fn shares(figures: &SaleFigures, rows: impl IntoIterator<Item = (&'static str, u32)>) -> Block {
     let bar = |(label, people): (&str, u32)| {
         let percent = 100.0 * f64::from(people) / f64::from(figures.entered.max(1));
-        Bar {
-            label: label.into(),
-            size: people.into(),
-            value: format!("{} ({percent:.1}%)", count(people)),
-        }
+        Bar { label: label.into(), percent, value: format!("{} ({percent:.1}%)", count(people)) }
     };
     Block::Bars(rows.into_iter().map(bar).collect())
 }
@@ -161,8 +157,14 @@ fn label(outcome: Outcome) -> &'static str {
 fn exclusions(figures: &SaleFigures) -> Section {
     let rows = [Outcome::Blocked, Outcome::EarlierWinner]
         .map(|outcome| [label(outcome).into(), count(figures.with_outcome(outcome))]);
-    let note = "Entrants who have no order. Whoever was refused at the door left no record.";
-    Section::new("Who was excluded", note, [Block::table(["why", "people"], rows)])
+    // Those refused at the door are often the most, so the terminal says this too.
+    let caveat =
+        Block::Text("Those who were refused before they had entered are not counted.".into());
+    Section::new(
+        "Who was excluded",
+        "Of the entrants who have no order.",
+        [Block::table(["why", "people"], rows), caveat],
+    )
 }
 
 fn entries_over_time(sale: &SaleReport) -> Option<Section> {
