@@ -3,6 +3,7 @@
 use std::{
     fmt::Display,
     io::{self, IsTerminal, Write},
+    time::Duration,
 };
 
 use anyhow::{Result, bail, ensure};
@@ -93,6 +94,8 @@ pub fn progress(message: &'static str, length: u64) -> ProgressBar {
 /// A bar for work that tells the fraction done.
 pub fn fraction_bar(message: &'static str) -> impl Fn(f64) {
     let bar = progress(message, 100);
+    // So that it shows, and its clock runs, before the first fraction is known.
+    bar.enable_steady_tick(Duration::from_millis(250));
     move |done| bar.set_position(bar.position().max((done * 100.0) as u64))
 }
 
