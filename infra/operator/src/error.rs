@@ -60,7 +60,8 @@ pub enum OperatorError {
     RefundsDue { sale: SaleId, count: usize },
 
     #[error(
-        "{sale} tells buyers apart by {}, and cannot find them by that; try their shop id",
+        "{sale} has no such id, and does not know that kind of contact, since it tells buyers apart \
+         by {}; try their shop id",
         identity.name()
     )]
     OtherIdentity { sale: SaleId, identity: Identity },

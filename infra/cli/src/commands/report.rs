@@ -7,7 +7,7 @@ use crate::{
     arguments::Report,
     connection::Connection,
     report::{Document, SaleReport},
-    terminal::{Terminal, fraction_bar},
+    terminal::{Terminal, fraction_bar, warn},
     whole_file::WholeFile,
 };
 
@@ -20,6 +20,11 @@ pub async fn run(stack: &Connection, options: &Report, terminal: Terminal) -> Re
     }
     sales.sort_by_key(|sale| (sale.terms.starts_at, sale.id().clone()));
     sales.dedup_by_key(|sale| sale.id().clone());
+
+    for sale in sales.iter().filter(|sale| sale.is_from_format_1) {
+        let id = sale.id();
+        warn(&format!("those who entered {id} under the first release count only if they ordered"));
+    }
 
     let (bar, mut reports) = (fraction_bar("Counting"), Vec::new());
     for (sale, number) in sales.iter().zip(0_u32..) {
