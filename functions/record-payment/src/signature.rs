@@ -22,7 +22,9 @@ pub struct Signature(Webhook);
 impl Signature {
     pub fn new(settings: &Settings) -> Result<Self, SettingError> {
         let secret = settings.required(PAYMENT_SECRET)?;
-        let malformed = || SettingError::new(PAYMENT_SECRET, "is not `whsec_` followed by base64");
+        let fault =
+            "is not `whsec_` followed by base64; `echo whsec_$(openssl rand -base64 32)` makes one";
+        let malformed = || SettingError::new(PAYMENT_SECRET, fault);
         let key = secret.strip_prefix("whsec_").and_then(|key| BASE64_STANDARD.decode(key).ok());
         let key = key.ok_or_else(malformed)?;
         check_strength(PAYMENT_SECRET, &key, SHORTEST_KEY)?;

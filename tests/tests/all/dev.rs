@@ -226,5 +226,5 @@ async fn a_malformed_secret_is_named_with_the_form_that_it_should_have() {
     let mut command = flashsale(folder.path(), "dev --port 0");
     let ran = Ran::of(command.env(settings::PAYMENT_SECRET, "whsec_dG9vIG1hbnk=pads==")).await;
     ran.refused("FLASHSALE_PAYMENT_SECRET is not `whsec_` followed by base64");
-    assert!(!ran.err.contains("dG9v"));
+    assert!(ran.err.contains("openssl rand") && !ran.err.contains("dG9v"));
 }
