@@ -2,11 +2,15 @@ AWSTemplateFormatVersion: '2010-09-09'
 Transform: AWS::Serverless-2016-10-31
 Description: flashsale - sells a scarce item to a huge crowd at a set moment
 
+# A secret that is not used is left empty, or is `none` where a prompt insists on an answer. One that
+# checks signatures takes the new and the old value, with a comma between, while it is being changed.
 Parameters:
+  # The login is either the shop's own...
   LoginUrl:
     Type: String
     Description: The shop's page that logs a buyer in and sends them back with a token.
-    AllowedPattern: https://.+
+    Default: ''
+    AllowedPattern: (https://.+)?
   JwksUrl:
     Type: String
     Description: Where the shop publishes its RS256 or ES256 keys. Give this or JwtSecret.
@@ -17,29 +21,92 @@ Parameters:
     Description: The shop's HS256 secret, of at least 32 characters. Give this or JwksUrl.
     NoEcho: true
     Default: ''
-    AllowedPattern: (.{32,})?
+    AllowedPattern: '(none|.{32,})?'
   JwtIssuer:
     Type: String
     Description: The iss of the shop's tokens.
-    MinLength: 1
+    Default: ''
   JwtAudience:
     Type: String
     Description: The aud of the shop's tokens.
-    MinLength: 1
+    Default: ''
+  # ...or an OpenID Connect provider.
+  OidcIssuer:
+    Type: String
+    Description: The provider's issuer, exactly as its tokens have it.
+    Default: ''
+    AllowedPattern: (https://.+)?
+  OidcClientId:
+    Type: String
+    Description: The id of the stack's client at the provider.
+    Default: ''
+  OidcClientSecret:
+    Type: String
+    Description: That client's secret, if it has one.
+    NoEcho: true
+    Default: ''
+  OidcScopes:
+    Type: String
+    Description: Optional. Scopes to ask for besides openid, phone and email.
+    Default: ''
+  # The checkout is either the shop's own...
   CheckoutUrl:
     Type: String
     Description: The shop's page that takes the address and the payment.
-    AllowedPattern: https://.+
+    Default: ''
+    AllowedPattern: (https://.+)?
   CheckoutSecret:
     Type: String
     Description: Signs the order that a buyer carries to the checkout. At least 32 characters.
     NoEcho: true
-    MinLength: 32
+    Default: ''
+    AllowedPattern: '(none|.{32,})?'
   PaymentSecret:
     Type: String
     Description: Signs the shop's payment callbacks. whsec_ and at least 24 random bytes in base64.
     NoEcho: true
-    AllowedPattern: whsec_[A-Za-z0-9+/]{32,}=*
+    Default: ''
+    AllowedPattern: '(none|whsec_[A-Za-z0-9+/]{32,}=*(,whsec_[A-Za-z0-9+/]{32,}=*)?)?'
+  # ...or Stripe.
+  StripeSecretKey:
+    Type: String
+    Description: A secret or restricted key of the Stripe account.
+    NoEcho: true
+    Default: ''
+    AllowedPattern: '(none|[rs]k_\w+)?'
+  StripeWebhookSecret:
+    Type: String
+    Description: The signing secret of the endpoint at Stripe, which is made after the first deploy.
+    NoEcho: true
+    Default: ''
+    AllowedPattern: '(none|whsec_.{16,})?'
+  StripeShipTo:
+    Type: String
+    Description: Optional. The countries that you deliver to, such as DE,AT, or none to ask for no address.
+    Default: ''
+    AllowedPattern: '(none|[A-Z]{2}(,[A-Z]{2})*)?'
+  StripeApiUrl:
+    Type: String
+    Description: Where Stripe's API is.
+    Default: https://api.stripe.com
+    AllowedPattern: https://.+
+  # Telling winners and the shop.
+  MailFrom:
+    Type: String
+    Description: Optional. A sender that SES has verified in this region. With it, buyers get mail.
+    Default: ''
+    AllowedPattern: (.+@.+)?
+  EventsUrl:
+    Type: String
+    Description: Optional. Where events are posted.
+    Default: ''
+    AllowedPattern: (https://.+)?
+  EventsSecret:
+    Type: String
+    Description: Signs those events. whsec_ and at least 24 random bytes in base64.
+    NoEcho: true
+    Default: ''
+    AllowedPattern: '(none|whsec_[A-Za-z0-9+/]{32,}=*(,whsec_[A-Za-z0-9+/]{32,}=*)?)?'
 
   TrustContact:
     Type: String
@@ -137,10 +204,38 @@ Parameters:
     AllowedValues: [1, 3, 7, 14, 30, 90, 365]
 
 Rules:
-  LoginCanBeChecked:
+  ShopLoginIsComplete:
+    RuleCondition: !Equals [!Ref OidcIssuer, '']
     Assertions:
-      - Assert: !Or [!Not [!Equals [!Ref JwksUrl, '']], !Not [!Equals [!Ref JwtSecret, '']]]
+      - Assert: !And [!Not [!Equals [!Ref LoginUrl, '']], !Not [!Equals [!Ref JwtIssuer, '']], !Not [!Equals [!Ref JwtAudience, '']]]
+        AssertDescription: Give LoginUrl, JwtIssuer and JwtAudience, or else OidcIssuer.
+      - Assert: !Or [!Not [!Equals [!Ref JwksUrl, '']], !Not [!Contains [['', none], !Ref JwtSecret]]]
         AssertDescription: Give JwksUrl or JwtSecret.
+      - Assert: !Or [!Equals [!Ref JwksUrl, ''], !Contains [['', none], !Ref JwtSecret]]
+        AssertDescription: Give only one of JwksUrl and JwtSecret. With a JWKS, JwtSecret is none.
+  OidcIsComplete:
+    RuleCondition: !Not [!Equals [!Ref OidcIssuer, '']]
+    Assertions:
+      - Assert: !And [!Not [!Equals [!Ref OidcClientId, '']], !Equals [!Ref LoginUrl, '']]
+        AssertDescription: OidcIssuer needs OidcClientId, and takes the place of LoginUrl.
+  ShopCheckoutIsComplete:
+    RuleCondition: !Contains [['', none], !Ref StripeSecretKey]
+    Assertions:
+      - Assert: !And
+          - !Not [!Equals [!Ref CheckoutUrl, '']]
+          - !Not [!Contains [['', none], !Ref CheckoutSecret]]
+          - !Not [!Contains [['', none], !Ref PaymentSecret]]
+        AssertDescription: Give CheckoutUrl, CheckoutSecret and PaymentSecret, or else StripeSecretKey.
+  StripeStandsAlone:
+    RuleCondition: !Not [!Contains [['', none], !Ref StripeSecretKey]]
+    Assertions:
+      - Assert: !Equals [!Ref CheckoutUrl, '']
+        AssertDescription: StripeSecretKey takes the place of CheckoutUrl.
+  WebhookHasSecret:
+    RuleCondition: !Not [!Equals [!Ref EventsUrl, '']]
+    Assertions:
+      - Assert: !Not [!Contains [['', none], !Ref EventsSecret]]
+        AssertDescription: EventsUrl needs EventsSecret.
   DomainHasCdnAndCertificate:
     RuleCondition: !Not [!Equals [!Ref DomainName, '']]
     Assertions:
@@ -149,7 +244,7 @@ Rules:
   ChallengeHasKeys:
     RuleCondition: !Not [!Equals [!Ref ChallengeProvider, none]]
     Assertions:
-      - Assert: !And [!Not [!Equals [!Ref ChallengeSiteKey, '']], !Not [!Equals [!Ref ChallengeSecret, '']]]
+      - Assert: !And [!Not [!Equals [!Ref ChallengeSiteKey, '']], !Not [!Contains [['', none], !Ref ChallengeSecret]]]
         AssertDescription: ChallengeProvider needs ChallengeSiteKey and ChallengeSecret.
   WafHasCdn:
     RuleCondition: !Not [!Equals [!Ref WebAclArn, '']]
@@ -158,6 +253,12 @@ Rules:
         AssertDescription: WebAclArn needs UseCdn, since an HTTP API takes no WAF.
 
 Conditions:
+  HasOidc: !Not [!Equals [!Ref OidcIssuer, '']]
+  HasStripe: !Not [!Or [!Equals [!Ref StripeSecretKey, ''], !Equals [!Ref StripeSecretKey, none]]]
+  # It can outlast the shop's checkout, for the refunds of payments that the shop took.
+  HasCallback: !Not [!Or [!Equals [!Ref PaymentSecret, ''], !Equals [!Ref PaymentSecret, none]]]
+  HasMail: !Not [!Equals [!Ref MailFrom, '']]
+  HasWebhook: !Not [!Equals [!Ref EventsUrl, '']]
   HasCdn: !Equals [!Ref UseCdn, 'true']
   HasDomain: !Not [!Equals [!Ref DomainName, '']]
   HasWaf: !Not [!Equals [!Ref WebAclArn, '']]
@@ -329,7 +430,7 @@ Resources:
           FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
           FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
           FLASHSALE_DYNAMODB_ENDPOINT: ''
-          FLASHSALE_LOGIN_URL: !Ref LoginUrl
+          FLASHSALE_LOGIN_URL: !If [HasOidc, /api/login, !Ref LoginUrl]
           FLASHSALE_CHALLENGE_PROVIDER: !Ref ChallengeProvider
           FLASHSALE_CHALLENGE_SITE_KEY: !Ref ChallengeSiteKey
           FLASHSALE_CHALLENGE_SCRIPT_URL: !Ref ChallengeScriptUrl
@@ -364,6 +465,8 @@ Resources:
           FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
           FLASHSALE_DYNAMODB_ENDPOINT: ''
           FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
+          FLASHSALE_STACK_LOGIN: !If [HasOidc, 'true', '']
+          FLASHSALE_MAIL_FROM: !Ref MailFrom
           FLASHSALE_JWKS_URL: !Ref JwksUrl
           FLASHSALE_JWT_SECRET: !Ref JwtSecret
           FLASHSALE_JWT_ISSUER: !Ref JwtIssuer
@@ -411,8 +514,8 @@ Resources:
           FLASHSALE_SQS_ENDPOINT: ''
           FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
           FLASHSALE_PUBLIC_URL: !If [HasDomain, !Sub 'https://${DomainName}', '']
-          FLASHSALE_CHECKOUT_URL: !Ref CheckoutUrl
-          FLASHSALE_CHECKOUT_SECRET: !Ref CheckoutSecret
+          FLASHSALE_CHECKOUT_URL: !If [HasStripe, /api/stripe/checkout, !Ref CheckoutUrl]
+          FLASHSALE_CHECKOUT_SECRET: !If [HasStripe, !Sub '{{resolve:secretsmanager:${CheckoutLinkSecret}}}', !Ref CheckoutSecret]
       Policies:
         - !Ref LiveSalePolicy
         - Statement:
@@ -439,8 +542,8 @@ Resources:
           FLASHSALE_DYNAMODB_ENDPOINT: ''
           FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
           FLASHSALE_PUBLIC_URL: !If [HasDomain, !Sub 'https://${DomainName}', '']
-          FLASHSALE_CHECKOUT_URL: !Ref CheckoutUrl
-          FLASHSALE_CHECKOUT_SECRET: !Ref CheckoutSecret
+          FLASHSALE_CHECKOUT_URL: !If [HasStripe, /api/stripe/checkout, !Ref CheckoutUrl]
+          FLASHSALE_CHECKOUT_SECRET: !If [HasStripe, !Sub '{{resolve:secretsmanager:${CheckoutLinkSecret}}}', !Ref CheckoutSecret]
       Policies:
         - Statement:
             - Effect: Allow
@@ -459,6 +562,7 @@ Resources:
 
   RecordPaymentFunction:
     Type: AWS::Serverless::Function
+    Condition: HasCallback
     Metadata: {BuildMethod: rust-cargolambda}
     Properties:
       CodeUri: functions/record-payment
@@ -469,13 +573,13 @@ Resources:
           FLASHSALE_DYNAMODB_ENDPOINT: ''
           FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
           FLASHSALE_PUBLIC_URL: !If [HasDomain, !Sub 'https://${DomainName}', '']
-          FLASHSALE_CHECKOUT_URL: !Ref CheckoutUrl
-          FLASHSALE_CHECKOUT_SECRET: !Ref CheckoutSecret
+          FLASHSALE_CHECKOUT_URL: !If [HasStripe, /api/stripe/checkout, !Ref CheckoutUrl]
+          FLASHSALE_CHECKOUT_SECRET: !If [HasStripe, !Sub '{{resolve:secretsmanager:${CheckoutLinkSecret}}}', !Ref CheckoutSecret]
           FLASHSALE_PAYMENT_SECRET: !Ref PaymentSecret
       Policies:
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem]
+              Action: [dynamodb:GetItem, dynamodb:UpdateItem]
               Resource: !GetAtt LedgerTable.Arn
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:PutItem]
@@ -629,9 +733,13 @@ Resources:
       Environment:
         Variables:
           FLASHSALE_EVENT_QUEUE_URL: !Ref EventQueue
+          FLASHSALE_WEBHOOK_QUEUE_URL: !If [HasWebhook, !Ref WebhookQueue, '']
+          FLASHSALE_URGENT_MAIL_QUEUE_URL: !If [HasMail, !Ref UrgentMailQueue, '']
+          FLASHSALE_MAIL_QUEUE_URL: !If [HasMail, !Ref MailQueue, '']
+          FLASHSALE_CHECKOUT_QUEUE_URL: !If [HasStripe, !Ref CheckoutQueue, '']
           FLASHSALE_SQS_ENDPOINT: ''
-          FLASHSALE_CHECKOUT_URL: !Ref CheckoutUrl
-          FLASHSALE_CHECKOUT_SECRET: !Ref CheckoutSecret
+          FLASHSALE_CHECKOUT_URL: !If [HasStripe, /api/stripe/checkout, !Ref CheckoutUrl]
+          FLASHSALE_CHECKOUT_SECRET: !If [HasStripe, !Sub '{{resolve:secretsmanager:${CheckoutLinkSecret}}}', !Ref CheckoutSecret]
           FLASHSALE_PUBLIC_URL: !If
             - HasDomain
             - !Sub https://${DomainName}
@@ -660,10 +768,300 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: [sqs:SendMessage]
-                Resource: !GetAtt EventQueue.Arn
+                Resource:
+                  - !GetAtt EventQueue.Arn
+                  - !If [HasWebhook, !GetAtt WebhookQueue.Arn, !Ref AWS::NoValue]
+                  - !If [HasMail, !GetAtt UrgentMailQueue.Arn, !Ref AWS::NoValue]
+                  - !If [HasMail, !GetAtt MailQueue.Arn, !Ref AWS::NoValue]
+                  - !If [HasStripe, !GetAtt CheckoutQueue.Arn, !Ref AWS::NoValue]
               - Effect: Allow
                 Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator, dynamodb:ListStreams]
                 Resource: !GetAtt OrdersTable.StreamArn
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt Logs.Arn
+
+  # ---- Outside services. Each is deployed only if it is used. A queue's readers are capped, so that a
+  # service that hangs cannot use up the account's concurrency.
+
+  OidcLoginFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasOidc
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/oidc-login
+      Timeout: 29
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
+          FLASHSALE_PUBLIC_URL: !If [HasDomain, !Sub 'https://${DomainName}', '']
+          FLASHSALE_OIDC_ISSUER: !Ref OidcIssuer
+          FLASHSALE_OIDC_CLIENT_ID: !Ref OidcClientId
+          FLASHSALE_OIDC_CLIENT_SECRET: !Ref OidcClientSecret
+          FLASHSALE_OIDC_SCOPES: !Ref OidcScopes
+          FLASHSALE_MAIL_FROM: !Ref MailFrom
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt LedgerTable.Arn
+      Events:
+        Begin:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: '/api/login'}
+        Callback:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: '/api/login/callback'}
+
+  CheckoutLinkSecret:
+    Type: AWS::SecretsManager::Secret
+    Condition: HasStripe
+    Properties:
+      Description: Signs the link that takes a buyer to their order's session at Stripe.
+      GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
+
+  StripeApiFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasStripe
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/stripe-api
+      Timeout: 28
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
+          FLASHSALE_PUBLIC_URL: !If [HasDomain, !Sub 'https://${DomainName}', '']
+          FLASHSALE_STRIPE_SECRET_KEY: !Ref StripeSecretKey
+          FLASHSALE_STRIPE_API_URL: !Ref StripeApiUrl
+          FLASHSALE_STRIPE_WEBHOOK_SECRET: !Ref StripeWebhookSecret
+          FLASHSALE_STRIPE_SHIP_TO: !Ref StripeShipTo
+          FLASHSALE_CHECKOUT_SECRET: !Sub '{{resolve:secretsmanager:${CheckoutLinkSecret}}}'
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:UpdateItem]
+              Resource: !GetAtt LedgerTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt OrdersTable.Arn
+      Events:
+        Checkout:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: '/api/stripe/checkout'}
+        Event:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: '/api/stripe'}
+
+  CheckoutQueue:
+    Type: AWS::SQS::Queue
+    Condition: HasStripe
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 120
+      MessageRetentionPeriod: 1209600
+
+  StripeWorkerFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasStripe
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/stripe-worker
+      Timeout: 20
+      MemorySize: 256
+      Role: !GetAtt StripeWorkerRole.Arn
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_STRIPE_SECRET_KEY: !Ref StripeSecretKey
+          FLASHSALE_STRIPE_API_URL: !Ref StripeApiUrl
+          FLASHSALE_CHECKOUT_QUEUE_URL: !Ref CheckoutQueue
+          FLASHSALE_SQS_ENDPOINT: ''
+      Events:
+        # Eight calls at once leave most of Stripe's rate to the buyers who are paying.
+        Work:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt CheckoutQueue.Arn
+            BatchSize: 4
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 2}
+
+  StripeWorkerRole:
+    Type: AWS::IAM::Role
+    Condition: HasStripe
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: '2012-10-17'
+        Statement:
+          - {Effect: Allow, Action: 'sts:AssumeRole', Principal: {Service: lambda.amazonaws.com}}
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: '2012-10-17'
+            Statement:
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:PutItem]
+                Resource: !GetAtt OrdersTable.Arn
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes, sqs:ChangeMessageVisibility]
+                Resource: !GetAtt CheckoutQueue.Arn
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt Logs.Arn
+
+  # Mail that has not gone within a day is given up.
+  UrgentMailQueue:
+    Type: AWS::SQS::Queue
+    Condition: HasMail
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 60
+      MessageRetentionPeriod: 86400
+
+  MailQueue:
+    Type: AWS::SQS::Queue
+    Condition: HasMail
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 60
+      MessageRetentionPeriod: 86400
+
+  SendMailFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasMail
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/send-mail
+      Timeout: 40
+      MemorySize: 256
+      Role: !GetAtt SendMailRole.Arn
+      Environment:
+        Variables:
+          FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
+          FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
+          FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_URGENT_MAIL_QUEUE_URL: !Ref UrgentMailQueue
+          FLASHSALE_MAIL_QUEUE_URL: !Ref MailQueue
+          FLASHSALE_SQS_ENDPOINT: ''
+          FLASHSALE_SES_ENDPOINT: ''
+          FLASHSALE_MAIL_FROM: !Ref MailFrom
+          FLASHSALE_PUBLIC_URL: !If
+            - HasDomain
+            - !Sub https://${DomainName}
+            - !If [HasCdn, !Sub 'https://${Cdn.DomainName}', !Sub 'https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}']
+      Events:
+        Urgent:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt UrgentMailQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 3}
+        Other:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt MailQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 2}
+
+  SendMailRole:
+    Type: AWS::IAM::Role
+    Condition: HasMail
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: '2012-10-17'
+        Statement:
+          - {Effect: Allow, Action: 'sts:AssumeRole', Principal: {Service: lambda.amazonaws.com}}
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: '2012-10-17'
+            Statement:
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:PutItem]
+                Resource: !GetAtt LedgerTable.Arn
+              - Effect: Allow
+                Action: [dynamodb:GetItem]
+                Resource: !GetAtt OrdersTable.Arn
+              - Effect: Allow
+                Action: [ses:SendEmail]
+                Resource:
+                  # The sender may be verified as an address or as a domain, and may have a default configuration set.
+                  - !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:identity/*
+                  - !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/*
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes, sqs:ChangeMessageVisibility]
+                Resource: [!GetAtt UrgentMailQueue.Arn, !GetAtt MailQueue.Arn]
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt Logs.Arn
+
+  WebhookQueue:
+    Type: AWS::SQS::Queue
+    Condition: HasWebhook
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 50
+      MessageRetentionPeriod: 345600
+      # The waits double from 5 s up to an hour, so this many tries take just over a day.
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt UndeliveredQueue.Arn, maxReceiveCount: 34}
+
+  UndeliveredQueue:
+    Type: AWS::SQS::Queue
+    Condition: HasWebhook
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  SendWebhooksFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasWebhook
+    Metadata: {BuildMethod: rust-cargolambda}
+    Properties:
+      CodeUri: functions/send-webhooks
+      Timeout: 20
+      MemorySize: 256
+      Role: !GetAtt SendWebhooksRole.Arn
+      Environment:
+        Variables:
+          FLASHSALE_WEBHOOK_QUEUE_URL: !Ref WebhookQueue
+          FLASHSALE_SQS_ENDPOINT: ''
+          FLASHSALE_EVENTS_URL: !Ref EventsUrl
+          FLASHSALE_EVENTS_SECRET: !Ref EventsSecret
+      Events:
+        Events:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt WebhookQueue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 10}
+
+  SendWebhooksRole:
+    Type: AWS::IAM::Role
+    Condition: HasWebhook
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: '2012-10-17'
+        Statement:
+          - {Effect: Allow, Action: 'sts:AssumeRole', Principal: {Service: lambda.amazonaws.com}}
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: '2012-10-17'
+            Statement:
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes, sqs:ChangeMessageVisibility]
+                Resource: !GetAtt WebhookQueue.Arn
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt Logs.Arn
@@ -715,6 +1113,18 @@ Resources:
           - Effect: Allow
             Action: [dynamodb:Query]
             Resource: [!Sub '${LedgerTable.Arn}/index/open', !Sub '${OrdersTable.Arn}/index/open']
+          - !If
+            - HasWebhook
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:ChangeMessageVisibility, sqs:DeleteMessage]
+              Resource: !GetAtt UndeliveredQueue.Arn
+            - !Ref AWS::NoValue
+          - !If
+            - HasWebhook
+            - Effect: Allow
+              Action: [sqs:SendMessage]
+              Resource: !GetAtt WebhookQueue.Arn
+            - !Ref AWS::NoValue
 
   # ---- CDN
 
@@ -1014,15 +1424,77 @@ Resources:
   RefundsDueAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A payment could not pay for its order, and the shop owes a refund.
+      AlarmDescription: A refund has been due for over a day.
       AlarmActions: [!Ref AlarmTopic]
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
       Namespace: !Sub flashsale/${AWS::StackName}
-      MetricName: RefundsDue
+      MetricName: RefundsOverdue
       Statistic: Sum
+      Period: 300
+
+  ProviderBusyAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Buyers are kept waiting by the login's provider or by Stripe.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 100
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: !Sub flashsale/${AWS::StackName}
+      MetricName: ProviderBusy
+      Statistic: Sum
+      Period: 60
+
+  MailLateAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasMail
+    Properties:
+      AlarmDescription: A winner's mail has waited more than five minutes.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt UrgentMailQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+
+  WebhooksLateAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasWebhook
+    Properties:
+      AlarmDescription: The shop's endpoint has not taken an event for a quarter of an hour.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 900
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt WebhookQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+
+  UndeliveredAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasWebhook
+    Properties:
+      AlarmDescription: The shop's endpoint did not take an event within a day.
+      AlarmActions: [!Ref AlarmTopic]
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt UndeliveredQueue.QueueName}]
+      Statistic: Maximum
       Period: 60
 
   FaultsAlarm:
@@ -1066,9 +1538,24 @@ Resources:
         - Id: f4
           ReturnData: false
           MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref OrderApiFunction}]}}
-        - Id: f5
-          ReturnData: false
-          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref RecordPaymentFunction}]}}
+        - !If
+          - HasCallback
+          - Id: f5
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref RecordPaymentFunction}]}}
+          - !Ref AWS::NoValue
+        - !If
+          - HasOidc
+          - Id: f6
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref OidcLoginFunction}]}}
+          - !Ref AWS::NoValue
+        - !If
+          - HasStripe
+          - Id: f7
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref StripeApiFunction}]}}
+          - !Ref AWS::NoValue
 
   WorkerErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -1096,6 +1583,24 @@ Resources:
         - Id: f4
           ReturnData: false
           MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PublishEventsFunction}]}}
+        - !If
+          - HasStripe
+          - Id: f5
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref StripeWorkerFunction}]}}
+          - !Ref AWS::NoValue
+        - !If
+          - HasMail
+          - Id: f6
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref SendMailFunction}]}}
+          - !Ref AWS::NoValue
+        - !If
+          - HasWebhook
+          - Id: f7
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref SendWebhooksFunction}]}}
+          - !Ref AWS::NoValue
 
   FunctionThrottlesAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -1123,9 +1628,24 @@ Resources:
         - Id: f4
           ReturnData: false
           MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref OrderApiFunction}]}}
-        - Id: f5
-          ReturnData: false
-          MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref RecordPaymentFunction}]}}
+        - !If
+          - HasCallback
+          - Id: f5
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref RecordPaymentFunction}]}}
+          - !Ref AWS::NoValue
+        - !If
+          - HasOidc
+          - Id: f6
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref OidcLoginFunction}]}}
+          - !Ref AWS::NoValue
+        - !If
+          - HasStripe
+          - Id: f7
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref StripeApiFunction}]}}
+          - !Ref AWS::NoValue
 
   WorkerThrottlesAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -1153,6 +1673,24 @@ Resources:
         - Id: f4
           ReturnData: false
           MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref PublishEventsFunction}]}}
+        - !If
+          - HasStripe
+          - Id: f5
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref StripeWorkerFunction}]}}
+          - !Ref AWS::NoValue
+        - !If
+          - HasMail
+          - Id: f6
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref SendMailFunction}]}}
+          - !Ref AWS::NoValue
+        - !If
+          - HasWebhook
+          - Id: f7
+            ReturnData: false
+            MetricStat: {Period: 60, Stat: Sum, Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref SendWebhooksFunction}]}}
+          - !Ref AWS::NoValue
 
   TableThrottlesAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -1204,11 +1742,15 @@ Resources:
              ["flashsale/${AWS::StackName}", "OrdersExpired"],
              ["flashsale/${AWS::StackName}", "OrdersCancelled"],
              ["flashsale/${AWS::StackName}", "OrdersRescued"],
-             ["flashsale/${AWS::StackName}", "RefundsDue"]]}},
+             ["flashsale/${AWS::StackName}", "RefundsDue"],
+             ["flashsale/${AWS::StackName}", "RefundsMade"],
+             ["flashsale/${AWS::StackName}", "MailsSent"],
+             ["flashsale/${AWS::StackName}", "WebhooksSent"]]}},
           {"type": "metric", "width": 12, "height": 6, "properties": {
             "title": "Turned away", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
              ["flashsale/${AWS::StackName}", "RateLimited"],
              ["flashsale/${AWS::StackName}", "Shed"],
+             ["flashsale/${AWS::StackName}", "ProviderBusy"],
              ["flashsale/${AWS::StackName}", "Faults"],
              ["AWS/ApiGateway", "5xx", "ApiId", "${Api}"]]}},
           {"type": "metric", "width": 12, "height": 6, "properties": {
@@ -1246,6 +1788,17 @@ Outputs:
   ChallengeProvider:
     Description: Tells it whether a sale can ask for a challenge.
     Value: !Ref ChallengeProvider
+  MailFrom:
+    Condition: HasMail
+    Description: Tells it that winners get mail.
+    Value: !Ref MailFrom
+  WebhookQueueUrl:
+    Condition: HasWebhook
+    Value: !Ref WebhookQueue
+  UndeliveredQueueUrl:
+    Condition: HasWebhook
+    Description: What `flashsale events` lists and resends.
+    Value: !Ref UndeliveredQueue
   ReaderPolicyArn:
     Description: The rights of support staff, who look up and export.
     Value: !Ref ReaderPolicy

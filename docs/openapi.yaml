@@ -254,6 +254,47 @@ paths:
         '413': {$ref: '#/components/responses/TooLarge'}
         '503': {$ref: '#/components/responses/Busy'}
 
+  /api/login:
+    get:
+      summary: Begins a login at the OpenID Connect provider, in a stack that has one
+      parameters:
+        - {name: return_to, in: query, required: true, schema: {type: string}, description: A sale's page.}
+        - {name: prompt, in: query, schema: {const: login}, description: Has the provider ask again who it is.}
+      responses:
+        '303': {$ref: '#/components/responses/Onward'}
+        '400': {$ref: '#/components/responses/InvalidRequest'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '503': {$ref: '#/components/responses/Page'}
+
+  /api/login/callback:
+    get:
+      summary: Where the provider sends a buyer, who goes on to the page with `#token=` or `#error=`
+      responses:
+        '303': {$ref: '#/components/responses/Onward'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '503': {$ref: '#/components/responses/Page'}
+
+  /api/stripe/checkout:
+    get:
+      summary: An order's `checkout_url`, in a stack that uses Stripe
+      description: It leads to the order's session, or to the sale's page if the order cannot be paid.
+      parameters:
+        - {name: order, in: query, required: true, schema: {type: string}}
+        - {name: language, in: query, schema: {type: string}, description: In place of `Accept-Language`.}
+      responses:
+        '303': {$ref: '#/components/responses/Onward'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '503': {$ref: '#/components/responses/Page'}
+
+  /api/stripe:
+    post:
+      summary: Where Stripe posts its events, signed with `Stripe-Signature`
+      responses:
+        '200': {description: 'It is on record, or is of other business.', content: {application/json: {schema: {type: object}}}}
+        '400': {$ref: '#/components/responses/InvalidRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '503': {$ref: '#/components/responses/Busy'}
+
 components:
   securitySchemes:
     shopToken: {type: http, scheme: bearer, bearerFormat: JWT, description: The token from the shop's login.}
@@ -267,6 +308,10 @@ components:
     RetryAfter: {required: true, schema: {type: integer, minimum: 1}, description: Seconds.}
 
   responses:
+    Onward:
+      description: A redirect.
+      headers: {Location: {required: true, schema: {type: string}}}
+      content: {text/plain: {schema: {type: string}}}
     Page:
       description: A page for a person to read.
       content: {text/html: {schema: {type: string}}}

@@ -196,6 +196,13 @@ pub fn payment(order: &Answer, payment_id: &str) -> Value {
     callback("payment.succeeded", order.text("id"), payment_id, amount, order.text("currency"))
 }
 
+/// The callback that reports a refund of one of this order's payments.
+pub fn refund(order: &Answer, payment_id: &str, refund_id: &str, amount: Option<u64>) -> Value {
+    let order_id = order.text("id");
+    let data = json!({"order_id": order_id, "payment_id": payment_id, "refund_id": refund_id, "amount": amount});
+    json!({"type": "refund.succeeded", "data": data})
+}
+
 /// What a buyer sends for a challenge when they enter.
 #[derive(Clone, Copy)]
 pub enum Challenge {
@@ -316,6 +323,15 @@ impl Buyer {
 
     pub async fn cancel(&self) -> Answer {
         self.call("DELETE", &self.path("order"), self.ticket(), String::new()).await
+    }
+
+    /// Follows the link to a checkout that is the stack's own, and waits as its page would. Gives the
+    /// session's address, or `None` if it led back to the sale.
+    pub async fn press_pay(&self, link: &str) -> Option<String> {
+        let path = &link[link.find("/api/").unwrap()..];
+        let answer = persist(|| self.call("GET", path, "", String::new())).await;
+        let location = answer.headers["location"].to_str().unwrap();
+        (!location.contains("#checkout=")).then(|| location.to_owned())
     }
 
     pub async fn until_order(&self, state: &str) -> Answer {

@@ -42,7 +42,7 @@ impl Relays {
             urls: urls
                 .map(|url| parse_secure_url(BEACON_URLS, url.trim()))
                 .collect::<Result<_, _>>()?,
-            web: environment.web(BEACON_URLS)?,
+            web: environment.web(),
         })
     }
 

@@ -1,7 +1,11 @@
 //! Who makes a request about an entry, and what they ask for.
 
 use domain::{
-    address::Address, contact::Contact, eligibility::Claims, entry::WishChange, sale::Sale,
+    address::Address,
+    contact::{Contact, Recipient},
+    eligibility::Claims,
+    entry::WishChange,
+    sale::Sale,
 };
 use runtime::{
     Problem,
@@ -33,13 +37,18 @@ impl Caller {
 impl EntryApi {
     pub(crate) async fn caller(&self, sale: &Sale, request: &Request) -> Result<Caller, Problem> {
         let (method, bearer, now) = (request.method(), request.bearer()?, self.clock.now());
-        let (contact, claims) = if method == Method::POST {
-            let (contact, claims) = self.login.verify(bearer, &sale.terms, now).await?;
+        let (mut contact, claims) = if method == Method::POST {
+            let (contact, claims) = self.login.verify(bearer, sale, now).await?;
             (contact, Some(claims))
         } else {
             (sale.verify_ticket(bearer, now).ok_or(Problem::BAD_TICKET)?.contact, None)
         };
         let body = wish::read_body(request)?;
+        if let Some(claims) = claims.as_ref().filter(|_| self.sends_mail) {
+            let language = request.language(body.language.as_deref());
+            contact.mail =
+                self.login.email(claims).ok().map(|address| Recipient { address, language });
+        }
         let change = match *method {
             Method::POST => wish::optional(&body, &sale.terms)?.map(WishChange::Wish),
             Method::PUT => Some(WishChange::Wish(wish::required(&body, &sale.terms)?)),

@@ -142,8 +142,8 @@ fn as_asked(
         entry = entry.changed(change, arrival);
     }
     // The entry belongs to whichever account last logged in with its phone or address.
-    let is_holder = caller.contact == buyer.contact
-        || entry.contact.as_ref() == Some(&buyer.contact)
+    let is_holder = caller.contact.is_same_as(&buyer.contact)
+        || entry.contact.as_ref().is_some_and(|holder| holder.is_same_as(&buyer.contact))
         || entry.version == 0;
     if let Some(claims) = caller.claims.as_ref().filter(|_| is_holder) {
         entry.contact = Some(buyer.contact.clone());

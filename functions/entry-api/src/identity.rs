@@ -68,7 +68,7 @@ impl EntryApi {
             (caller.contact.clone(), shown)
         } else {
             (
-                Contact { sub: caller.contact.sub.clone(), identifier },
+                Contact { identifier, ..caller.contact.clone() },
                 self.store.entrant(sale, &id, None).await?,
             )
         };

@@ -38,7 +38,7 @@ impl Jwks {
         let url = environment.settings.required(settings::JWKS_URL)?;
         Ok(Self {
             url: settings::parse_secure_url(settings::JWKS_URL, &url)?,
-            web: environment.web(settings::JWKS_URL)?,
+            web: environment.web(),
             known: Mutex::default(),
         })
     }

@@ -6,6 +6,7 @@ mod caller;
 mod entry;
 mod identity;
 mod jwks;
+mod keys;
 mod login;
 mod refusals;
 mod save;
@@ -26,6 +27,7 @@ use refusals::Refusals;
 use runtime::{
     BoundedCache, Clock, Environment, Function, HttpFunction, Problem, SettingError,
     http::{Method, Reply, Request, TrustedProxy},
+    settings,
 };
 use sales::{Limiter, Lists, Sales, Screening, sale_id};
 use store::{AddressUse, Store};
@@ -44,6 +46,8 @@ pub struct EntryApi {
     limiter: Limiter,
     refusals: Refusals,
     proxy: TrustedProxy,
+    /// Otherwise an address is kept only where it is what tells buyers apart.
+    sends_mail: bool,
     clock: Clock,
     /// Accounts that were last refused by their address's limit, and so are known not to have entered.
     newcomers: BoundedCache<AccountId, ()>,
@@ -60,6 +64,7 @@ impl Function for EntryApi {
             limiter: Limiter::new(store.clone(), AddressUse::Entry),
             refusals: Refusals::new(store.clone(), clock.clone()),
             proxy: TrustedProxy::new(&environment.settings)?,
+            sends_mail: environment.settings.optional(settings::MAIL_FROM).is_some(),
             newcomers: BoundedCache::new(NEWCOMERS_REMEMBERED),
             store,
             clock,

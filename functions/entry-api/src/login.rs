@@ -5,61 +5,38 @@ use domain::{
     eligibility::{Claims, claim_text},
     email::Email,
     phone::Phone,
+    sale::Sale,
     terms::Terms,
 };
 use jiff::Timestamp;
-use jsonwebtoken::{Algorithm, DecodingKey, Validation, errors::ErrorKind};
 use runtime::{Environment, Problem, SettingError, settings};
 use serde_json::Value;
 
-use crate::jwks::Jwks;
+use crate::keys::Keys;
 
 /// A token is used the moment it is made, perhaps by a shop whose clock is ahead.
 const NOT_BEFORE_LEEWAY_SECONDS: f64 = 60.0;
 
 pub struct Login {
-    secret: Option<DecodingKey>,
-    jwks: Option<Jwks>,
-    validation: Validation,
+    keys: Keys,
     /// The login only ever issues verified phones or addresses, and sends no flag.
     trusts_contact: bool,
 }
 
 impl Login {
     pub fn new(environment: &Environment) -> Result<Self, SettingError> {
-        let settings = &environment.settings;
-        let secret = (settings.optional_secret(settings::JWT_SECRET)?).map(|secret| {
-            DecodingKey::from_secret(secret.as_bytes()).expect("a secret is not empty")
-        });
-        let jwks =
-            settings.optional(settings::JWKS_URL).map(|_| Jwks::new(environment)).transpose()?;
-        if secret.is_none() && jwks.is_none() {
-            let fault = format!("is not set, and nor is {}", settings::JWT_SECRET);
-            return Err(SettingError::new(settings::JWKS_URL, fault));
-        }
-
-        let mut validation = Validation::default();
-        validation.set_issuer(&[settings.required(settings::JWT_ISSUER)?]);
-        validation.set_audience(&[settings.required(settings::JWT_AUDIENCE)?]);
-        validation.set_required_spec_claims(&["iss", "aud"]);
-        // The library would go by the system's clock rather than the function's.
-        validation.validate_exp = false;
-        Ok(Self {
-            secret,
-            jwks,
-            validation,
-            trusts_contact: settings.flag(settings::TRUST_CONTACT)?,
-        })
+        let trusts_contact = environment.settings.flag(settings::TRUST_CONTACT)?;
+        Ok(Self { keys: Keys::new(environment)?, trusts_contact })
     }
 
     /// Who the token is for, and all else that it says of them.
     pub async fn verify(
         &self,
         token: &str,
-        terms: &Terms,
+        sale: &Sale,
         now: Timestamp,
     ) -> Result<(Contact, Claims), Problem> {
-        let claims = self.decode(token, now).await?;
+        let (claims, terms) = (self.keys.decode(token, sale, now).await?, &sale.terms);
         check_times(&claims, now).map_err(Problem::Unauthenticated)?;
         let sub = claims.get("sub").filter(|sub| !sub.is_boolean()).and_then(claim_text);
         let sub = sub.filter(|sub| (1..=LONGEST_SUB).contains(&sub.len()));
@@ -73,7 +50,7 @@ impl Login {
             }
             Identity::Account => Identifier::Account(sub.clone()),
         };
-        Ok((Contact { sub, identifier }, claims))
+        Ok((Contact::new(sub, identifier), claims))
     }
 
     fn phone(&self, claims: &Claims, terms: &Terms) -> Result<Phone, &'static str> {
@@ -99,7 +76,7 @@ impl Login {
         )
     }
 
-    fn email(&self, claims: &Claims) -> Result<Email, &'static str> {
+    pub fn email(&self, claims: &Claims) -> Result<Email, &'static str> {
         let text = claims.get("email").and_then(Value::as_str).ok_or("The token has no email.")?;
         match self.is_verified(claims, "email_verified") {
             None => Err("The token has no email_verified, and the login is not set up as trusted."),
@@ -115,32 +92,6 @@ impl Login {
             None => self.trusts_contact.then_some(true),
         }
     }
-
-    async fn decode(&self, token: &str, now: Timestamp) -> Result<Claims, Problem> {
-        let Ok(header) = jsonwebtoken::decode_header(token) else {
-            return Err(Problem::Unauthenticated("The token is not a signed JWT."));
-        };
-        // Each algorithm has its own source of keys, so a public key can never serve as a secret.
-        let keys = match (header.alg, &self.jwks) {
-            (Algorithm::HS256, _) => self.secret.iter().cloned().collect(),
-            (Algorithm::RS256 | Algorithm::ES256, Some(jwks)) => {
-                jwks.keys(header.kid.as_deref(), now).await?
-            }
-            _ => Vec::new(),
-        };
-        let validation = Validation { algorithms: vec![header.alg], ..self.validation.clone() };
-        let mut cause = "No key is set up for the token's alg and kid.";
-        for key in &keys {
-            match jsonwebtoken::decode(token, key, &validation) {
-                Ok(token) => return Ok(token.claims),
-                Err(error) => match claims_fault(error.kind()) {
-                    Some(fault) => return Err(Problem::Unauthenticated(fault)),
-                    None => cause = "The token's signature is wrong.",
-                },
-            }
-        }
-        Err(Problem::Unauthenticated(cause))
-    }
 }
 
 fn check_times(claims: &Claims, now: Timestamp) -> Result<(), &'static str> {
@@ -153,18 +104,4 @@ fn check_times(claims: &Claims, now: Timestamp) -> Result<(), &'static str> {
         return Err("The token's nbf has not come yet.");
     }
     Ok(())
-}
-
-/// What is wrong with a token that this key did sign.
-fn claims_fault(error: &ErrorKind) -> Option<&'static str> {
-    Some(match error {
-        ErrorKind::InvalidIssuer => "The token's iss is not the issuer that is set up.",
-        ErrorKind::InvalidAudience => "The token's aud is not the audience that is set up.",
-        ErrorKind::MissingRequiredClaim(name) if name == "iss" => "The token has no iss.",
-        ErrorKind::MissingRequiredClaim(_) => "The token has no aud.",
-        ErrorKind::Json(_) | ErrorKind::InvalidClaimFormat(_) => {
-            "One of the token's claims is malformed."
-        }
-        _ => return None,
-    })
 }

@@ -4,7 +4,7 @@ use checkout::Checkout;
 use domain::order::{Order, OrderState};
 use runtime::{
     Clock, Environment, Function, HttpFunction, Problem, SettingError,
-    http::{Method, Reply, Request, TrustedProxy},
+    http::{Method, Origin, Reply, Request},
 };
 use sales::{Sales, sale_id};
 use store::Store;
@@ -13,7 +13,7 @@ pub struct OrderApi {
     store: Store,
     sales: Sales,
     checkout: Checkout,
-    proxy: TrustedProxy,
+    origin: Origin,
     clock: Clock,
 }
 
@@ -23,7 +23,7 @@ impl Function for OrderApi {
         Ok(Self {
             sales: Sales::new(store.clone(), clock.clone()),
             checkout: Checkout::new(&environment.settings)?,
-            proxy: TrustedProxy::new(&environment.settings)?,
+            origin: Origin::new(&environment.settings)?,
             store,
             clock,
         })
@@ -47,10 +47,8 @@ impl HttpFunction for OrderApi {
                 return Err(Problem::NotCancellable);
             }
         }
-        Ok(Reply::ok(&self.checkout.view(
-            &order.with_deadline_after_resume(&sale),
-            &self.proxy,
-            request,
-        )))
+        Ok(Reply::ok(
+            &self.checkout.view(&order.with_deadline_after_resume(&sale), &self.origin.of(request)),
+        ))
     }
 }

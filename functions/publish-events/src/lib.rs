@@ -1,39 +1,48 @@
-//! Turns the orders table's stream into CloudEvents on the shop's queue. They come from what was
+//! Turns the orders table's stream into CloudEvents on their readers' queues. They come from what was
 //! written, so none is invented, and the stream moves on only past what SQS has confirmed.
 
-mod cloud_event;
+mod outgoing;
 
 use aws_lambda_events::{
     dynamodb::{Event, EventRecord},
     streams::{DynamoDbBatchItemFailure, DynamoDbEventResponse},
 };
 use checkout::Checkout;
-use cloud_event::CloudEvent;
+use futures::future::join_all;
+use outgoing::{Outgoing, Reader};
 use runtime::{Environment, Error, EventFunction, Function, SettingError, metrics, settings};
-use store::{Queue, StoreError};
+use store::{LARGEST_MESSAGE, Queue, StoreError};
 
 /// Lambda repeats a batch from its first failure on, so mending failures here saves many repeats.
 const TRIES: u32 = 6;
 
+/// Each has a queue only in a stack that uses it.
+const OPTIONAL_READERS: [(Reader, &str); 4] = [
+    (Reader::Webhook, settings::WEBHOOK_QUEUE_URL),
+    (Reader::UrgentMail, settings::URGENT_MAIL_QUEUE_URL),
+    (Reader::Mail, settings::MAIL_QUEUE_URL),
+    (Reader::Checkout, settings::CHECKOUT_QUEUE_URL),
+];
+
 pub struct PublishEvents {
-    queue: Queue,
+    queues: Vec<(Reader, Queue)>,
     checkout: Checkout,
+    origin: String,
 }
 
-struct Unsent<'a> {
-    /// Of its record in the batch.
-    position: usize,
-    event: &'a CloudEvent,
-    cause: StoreError,
-}
+/// An event, after the position of its record in the batch.
+type Numbered = (usize, Outgoing);
 
 impl Function for PublishEvents {
     fn start(environment: &Environment) -> Result<Self, SettingError> {
-        // There is no request here to tell the origin from.
-        environment.settings.url(settings::PUBLIC_URL)?;
+        let mut queues = vec![(Reader::Shop, environment.queue(settings::EVENT_QUEUE_URL)?)];
+        for (reader, name) in OPTIONAL_READERS {
+            queues.extend(environment.optional_queue(name)?.map(|queue| (reader, queue)));
+        }
         Ok(Self {
-            queue: environment.queue(settings::EVENT_QUEUE_URL)?,
+            queues,
             checkout: Checkout::new(&environment.settings)?,
+            origin: environment.settings.url(settings::PUBLIC_URL)?.into(),
         })
     }
 }
@@ -47,23 +56,25 @@ impl EventFunction for PublishEvents {
         for (position, record) in batch.records.iter().enumerate() {
             events.extend(self.events_of(record).into_iter().map(|event| (position, event)));
         }
-        let first_failure = self.send(&events).await;
-        let first_failed = first_failure.as_ref().map(|failure| failure.position);
-        for (_, event) in events
-            .iter()
-            .filter(|(position, _)| first_failed.is_none_or(|failed| *position < failed))
-        {
-            event.metric.add(1);
-        }
+        let sendings = self.queues.iter().map(|(reader, queue)| {
+            send(queue, events.iter().filter(|(_, event)| event.readers.contains(reader)).collect())
+        });
+        let failures = join_all(Vec::from_iter(sendings)).await.into_iter().flatten();
+        let first_failure = failures.min_by_key(|((position, _), _)| *position);
+
+        let done =
+            first_failure.as_ref().map_or(batch.records.len(), |((position, _), _)| *position);
+        let sent = events.iter().filter(|(position, _)| *position < done);
+        sent.filter_map(|(_, event)| event.metric).for_each(|metric| metric.add(1));
 
         let mut response = DynamoDbEventResponse::default();
-        if let Some(Unsent { position, event, cause }) = first_failure {
+        if let Some(((position, event), cause)) = first_failure {
             metrics::fault(&format_args!(
                 "the event {} was not sent, and will be tried again: {cause}",
                 event.id
             ));
             let mut failure = DynamoDbBatchItemFailure::default();
-            failure.item_identifier = batch.records[position].change.sequence_number.clone();
+            failure.item_identifier = batch.records[*position].change.sequence_number.clone();
             response.batch_item_failures.push(failure);
         }
         Ok(response)
@@ -71,37 +82,33 @@ impl EventFunction for PublishEvents {
 }
 
 impl PublishEvents {
-    /// A record that is no order raises the alarm and is passed over: it would never mend, and
-    /// would hold up every event behind it until they too fell off the stream.
-    fn events_of(&self, record: &EventRecord) -> Vec<CloudEvent> {
-        CloudEvent::all(&record.change, &self.checkout)
-            .inspect_err(metrics::report)
-            .unwrap_or_default()
-    }
-
-    /// Gives the first event that could not be sent.
-    async fn send<'a>(&self, events: &'a [(usize, CloudEvent)]) -> Option<Unsent<'a>> {
-        let mut unsent = self
-            .try_to_send(events.iter().map(|(position, event)| (*position, event)).collect())
-            .await;
-        for tries in 1..TRIES {
-            if unsent.is_empty() {
-                break;
-            }
-            store::back_off(tries).await;
-            unsent = self
-                .try_to_send(unsent.iter().map(|unsent| (unsent.position, unsent.event)).collect())
-                .await;
+    /// What can never be sent raises the alarm and is passed over. It would hold up every event
+    /// behind it until they too fell off the stream.
+    fn events_of(&self, record: &EventRecord) -> Vec<Outgoing> {
+        let events = Outgoing::all(&record.change, &self.checkout, &self.origin);
+        let events = events.inspect_err(|error| metrics::fault(error)).unwrap_or_default();
+        let (fitting, too_large): (Vec<_>, Vec<_>) =
+            events.into_iter().partition(|event| event.json.len() <= LARGEST_MESSAGE);
+        for event in too_large {
+            metrics::fault(&format_args!("the event {} is too large to be sent", event.id));
         }
-        unsent.into_iter().next()
+        fitting
     }
+}
 
-    async fn try_to_send<'a>(&self, events: Vec<(usize, &'a CloudEvent)>) -> Vec<Unsent<'a>> {
+/// Gives the first event that could not be sent, and why.
+async fn send<'a>(
+    queue: &Queue,
+    mut events: Vec<&'a Numbered>,
+) -> Option<(&'a Numbered, StoreError)> {
+    let mut first_failure = None;
+    for tries in 0..TRIES {
         let bodies: Vec<_> = events.iter().map(|(_, event)| event.json.as_str()).collect();
-        let outcomes = events.into_iter().zip(self.queue.send_all(&bodies).await);
-        let unsent = |((position, event), outcome): (_, store::Result<()>)| {
-            Some(Unsent { position, event, cause: outcome.err()? })
-        };
-        outcomes.filter_map(unsent).collect()
+        let outcomes = events.into_iter().zip(queue.send_all(&bodies).await);
+        let failures: Vec<_> = outcomes.filter_map(|(it, sent)| Some((it, sent.err()?))).collect();
+        first_failure = Some(failures.first()?.clone());
+        events = failures.into_iter().map(|(event, _)| event).collect();
+        store::back_off(tries + 1).await;
     }
+    first_failure
 }

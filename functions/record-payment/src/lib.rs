@@ -1,8 +1,6 @@
 //! The shop's payment callback. A 200 means that the payment, its failure or its refund is on
 //! record; on anything else but 400 and 404 the shop sends it again.
 
-mod signature;
-
 use api::{CallbackAnswer, PaymentData, RefundData};
 use checkout::Checkout;
 use domain::{
@@ -13,12 +11,13 @@ use domain::{
 use payments::{NotRecorded, Payments};
 use runtime::{
     Clock, Environment, Function, HttpFunction, Problem, SettingError,
-    http::{Reply, Request, TrustedProxy},
+    http::{Origin, Reply, Request},
+    settings::PAYMENT_SECRET,
 };
 use sales::Sales;
 use serde::Deserialize;
 use serde_json::Value;
-use signature::Signature;
+use webhooks::Secrets;
 
 const LONGEST_TEXT: usize = 255;
 
@@ -27,9 +26,9 @@ const UNKNOWN_TYPE: &str = "type: must be payment.succeeded, payment.failed or r
 pub struct RecordPayment {
     payments: Payments,
     sales: Sales,
-    signature: Signature,
+    secrets: Secrets,
     checkout: Checkout,
-    proxy: TrustedProxy,
+    origin: Origin,
     clock: Clock,
 }
 
@@ -50,9 +49,9 @@ impl Function for RecordPayment {
         let (store, clock) = (environment.store()?, environment.clock.clone());
         Ok(Self {
             sales: Sales::new(store.clone(), clock.clone()),
-            signature: Signature::new(&environment.settings)?,
+            secrets: Secrets::new(&environment.settings, PAYMENT_SECRET)?,
             checkout: Checkout::new(&environment.settings)?,
-            proxy: TrustedProxy::new(&environment.settings)?,
+            origin: Origin::new(&environment.settings)?,
             payments: Payments::new(store, clock.clone()),
             clock,
         })
@@ -61,7 +60,7 @@ impl Function for RecordPayment {
 
 impl HttpFunction for RecordPayment {
     async fn handle(&self, request: &Request) -> Result<Reply, Problem> {
-        self.signature.verify(request, self.clock.now())?;
+        self.secrets.verify(request, self.clock.now())?;
         let callback: Callback = request.json()?;
         let order = match callback.r#type.as_str() {
             "payment.succeeded" => Some(self.payment(request.json::<Typed<_>>()?.data).await?),
@@ -74,7 +73,7 @@ impl HttpFunction for RecordPayment {
             let sale = self.sales.sale(&order.id.sale).await?;
             order = order.with_deadline_after_resume(&sale);
         }
-        let view = self.checkout.view(&order, &self.proxy, request);
+        let view = self.checkout.view(&order, &self.origin.of(request));
         Ok(Reply::ok(&CallbackAnswer::Order(Box::new(view))))
     }
 }

@@ -1,10 +1,12 @@
 //! What a buyer sees in place of a page that cannot be given.
 
+use std::time::Duration;
+
 use askama::Template;
 use domain::page::Page;
 use runtime::{
     Problem,
-    http::{Reply, StatusCode, header},
+    http::{Reply, StatusCode},
     metrics::Metric,
 };
 
@@ -25,7 +27,5 @@ pub fn reply(problem: &Problem, assets: &Assets) -> Reply {
         return reply;
     }
     Metric::Shed.add(1);
-    // A crowd that was turned away together must not come back in step.
-    let seconds = fastrand::u32(3..=8);
-    reply.header(header::RETRY_AFTER, seconds.into()).header(header::REFRESH, seconds.into())
+    reply.refreshing(Duration::ZERO)
 }

@@ -13,7 +13,7 @@ use domain::{
 use reserve::{Purchase, Reservation};
 use runtime::{
     Clock, Environment, Function, HttpFunction, Problem, SettingError,
-    http::{Reply, Request, StatusCode, TrustedProxy},
+    http::{Origin, Reply, Request, StatusCode, TrustedProxy},
     metrics::Metric,
 };
 use sales::{Limiter, LiveSale, OrderQueue, Sales, Screening, sale_id};
@@ -27,6 +27,7 @@ pub struct SubmitOrder {
     limiter: Limiter,
     checkout: Checkout,
     proxy: TrustedProxy,
+    origin: Origin,
     clock: Clock,
 }
 
@@ -39,6 +40,7 @@ impl Function for SubmitOrder {
             limiter: Limiter::new(store.clone(), AddressUse::Order),
             checkout: Checkout::new(&environment.settings)?,
             proxy: TrustedProxy::new(&environment.settings)?,
+            origin: Origin::new(&environment.settings)?,
             store,
             clock,
         })
@@ -76,7 +78,7 @@ impl HttpFunction for SubmitOrder {
         }
         Ok(Reply::json(
             status,
-            &self.checkout.view(&order.with_deadline_after_resume(sale), &self.proxy, request),
+            &self.checkout.view(&order.with_deadline_after_resume(sale), &self.origin.of(request)),
         ))
     }
 }

@@ -23,12 +23,18 @@ impl SweepSales {
     pub(crate) async fn sweep(&self, sale: Sale) -> bool {
         // So that the sale opens, and its snapshot stays fresh, whether or not anybody is asking.
         // A failure has been reported where it arose.
-        let _ = self.sales.live(sale.id()).await;
+        let live = self.sales.live(sale.id()).await;
         let keys =
             sale.layouts().flat_map(|(item, layout)| IndexKey::all(sale.id(), &item.id, layout));
         let sweeps: Vec<_> = keys.map(|key| self.sweep_key(key, sale.paused)).collect();
         let mut errors = stream::iter(sweeps).buffer_unordered(INDEX_KEYS_AT_ONCE).concat().await;
-        errors.extend(self.settle(sale).await.err());
+        if let Ok(live) = live {
+            errors.extend(self.announce(&live).await.err());
+            // A sale that is settled is not swept again, so all must have been told by then.
+            if errors.is_empty() && live.sale == sale && self.has_announced_end(sale.id()) {
+                errors.extend(self.settle(sale).await.err());
+            }
+        }
         errors.iter().for_each(metrics::report);
         errors.is_empty()
     }

@@ -84,6 +84,9 @@ pub enum Command {
     /// Look up and export a sale's entrants, and keep some of them out
     #[command(subcommand)]
     Buyers(BuyersCommand),
+    /// See and resend the events that the shop's endpoint did not take within a day
+    #[command(subcommand)]
+    Events(EventsCommand),
     /// Check or save a draw's public record; this needs no credentials
     #[command(subcommand)]
     Draw(DrawCommand),
@@ -142,6 +145,9 @@ pub enum SaleCommand {
         /// Also give the load, quotas and cost for a crowd of this size
         #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000_000))]
         buyers: Option<u32>,
+        /// How many mails a second SES lets the account send
+        #[arg(long, value_name = "N", default_value_t = 14, value_parser = value_parser!(u32).range(1..))]
+        mail_rate: u32,
     },
     /// Create a sale, or edit what its opening has not frozen
     Apply {
@@ -220,6 +226,14 @@ pub struct BuyerList {
     pub sale: SaleId,
     /// Phones, addresses or shop ids: one a line, or a CSV with a column headed phone, email or sub
     pub file: PathBuf,
+}
+
+#[derive(Subcommand)]
+pub enum EventsCommand {
+    /// List them; with --json, whole
+    List,
+    /// Try them all for another day
+    Resend,
 }
 
 #[derive(Subcommand)]

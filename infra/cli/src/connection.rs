@@ -10,7 +10,7 @@ use checkout::Checkout;
 use domain::{draw::Chain, ids::SaleId, order::Order};
 use jiff::Timestamp;
 use local::Description;
-use operator::Operator;
+use operator::{Operator, Webhook};
 use runtime::{Clock, Environment, aws, settings};
 use store::Queue;
 
@@ -25,6 +25,9 @@ use crate::{
 pub struct Connection {
     pub operator: Operator,
     pub order_queue: Queue,
+    /// `None` if the stack posts no events.
+    pub webhook: Option<Webhook>,
+    pub sends_mail: bool,
     /// A deployed stack does not give out its checkout's secret.
     checkout: Option<Checkout>,
     pub url: String,
@@ -58,7 +61,7 @@ impl Connection {
     pub fn shop_order(&self, order: &Order) -> ShopOrder {
         self.checkout
             .as_ref()
-            .map_or_else(|| ShopOrder::new(order, None), |checkout| checkout.shop_order(order))
+            .map_or_else(|| ShopOrder::new(order, None), |it| it.shop_order(order, &self.url))
     }
 
     pub fn page_url(&self, sale: &SaleId) -> String {
@@ -100,7 +103,12 @@ impl Connection {
         let mut environment = environment.patient();
         environment.aws = patience::limited(environment.aws);
         let beacon = (output(outputs, "BeaconUrls")? != settings::NONE).then(Chain::quicknet);
+        let sqs = environment.sqs()?;
+        let queue = |name| outputs.get(name).map(|url| Queue::new(sqs.clone(), url.clone()));
+        let webhook = queue("WebhookQueueUrl").zip(queue("UndeliveredQueueUrl"));
         Ok(Self {
+            webhook: webhook.map(|(queue, undelivered)| Webhook { queue, undelivered }),
+            sends_mail: outputs.contains_key("MailFrom"),
             operator: Operator {
                 store: environment.store()?,
                 clock: environment.clock.clone(),

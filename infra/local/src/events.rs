@@ -51,9 +51,25 @@ pub fn http(
     })
 }
 
-/// A batch of messages, each an id and a body.
-pub fn sqs<'a>(messages: impl IntoIterator<Item = (&'a str, &'a str)>) -> Value {
-    let record = |(id, body)| json!({"messageId": id, "body": body, "attributes": {}, "messageAttributes": {}, "eventSource": "aws:sqs"});
+pub struct Message<'a> {
+    pub id: &'a str,
+    pub receipt: &'a str,
+    pub body: &'a str,
+    /// How often it has been received, counting this time.
+    pub received: u64,
+}
+
+pub fn sqs<'a>(messages: impl IntoIterator<Item = Message<'a>>) -> Value {
+    let record = |Message { id, receipt, body, received }| {
+        json!({
+            "messageId": id,
+            "receiptHandle": receipt,
+            "body": body,
+            "attributes": {"ApproximateReceiveCount": received.to_string()},
+            "messageAttributes": {},
+            "eventSource": "aws:sqs",
+        })
+    };
     json!({"Records": Vec::from_iter(messages.into_iter().map(record))})
 }
 

@@ -34,6 +34,11 @@ impl Instance {
             "write-orders" => Self::events::<write_orders::WriteOrders>(environment),
             "sweep-sales" => Self::events::<sweep_sales::SweepSales>(environment),
             "publish-events" => Self::events::<publish_events::PublishEvents>(environment),
+            "oidc-login" => Self::http::<oidc_login::OidcLogin>(environment),
+            "stripe-api" => Self::http::<stripe_api::StripeApi>(environment),
+            "stripe-worker" => Self::events::<stripe_worker::StripeWorker>(environment),
+            "send-mail" => Self::events::<send_mail::SendMail>(environment),
+            "send-webhooks" => Self::events::<send_webhooks::SendWebhooks>(environment),
             _ => bail!("the template has a function {name} that is not built in"),
         }
     }

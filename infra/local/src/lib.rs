@@ -1,6 +1,7 @@
 //! The whole stack on one machine: the real handlers, fed real events, on embedded DynamoDB and SQS
 //! engines. Routes, tables and queues come from `template.yaml`, so the two cannot drift.
 
+pub mod conditions;
 mod data_folder;
 mod engines;
 pub mod events;
@@ -8,6 +9,7 @@ pub mod functions;
 mod gateway;
 mod pollers;
 pub mod resources;
+mod settings;
 pub mod shop;
 mod stack;
 pub mod template;

@@ -4,7 +4,9 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use aws_sdk_dynamodbstreams::types::{AttributeValue, Record, ShardIteratorType};
-use aws_sdk_sqs::types::DeleteMessageBatchRequestEntry;
+use aws_sdk_sqs::types::{
+    DeleteMessageBatchRequestEntry, Message, MessageSystemAttributeName::ApproximateReceiveCount,
+};
 use jiff::Timestamp;
 use runtime::{Environment, settings};
 use serde_json::{Value, json};
@@ -49,12 +51,12 @@ async fn pass_messages(
     fleet: &Fleet,
 ) -> Result<()> {
     let request = client.receive_message().queue_url(url).max_number_of_messages(batch_size);
+    let request = request.message_system_attribute_names(ApproximateReceiveCount);
     let messages = request.wait_time_seconds(1).send().await?.messages.unwrap_or_default();
     if messages.is_empty() {
         return Ok(());
     }
-    let event =
-        events::sqs(messages.iter().filter_map(|message| message.message_id().zip(message.body())));
+    let event = events::sqs(messages.iter().filter_map(as_message));
     let answer = fleet.next().deliver(&event).await?;
     let failed = events::failures(&answer);
 
@@ -69,6 +71,16 @@ async fn pass_messages(
         client.delete_message_batch().queue_url(url).set_entries(Some(done)).send().await?;
     }
     Ok(())
+}
+
+fn as_message(message: &Message) -> Option<events::Message<'_>> {
+    let count = message.attributes().and_then(|all| all.get(&ApproximateReceiveCount));
+    Some(events::Message {
+        id: message.message_id()?,
+        receipt: message.receipt_handle()?,
+        body: message.body()?,
+        received: count.and_then(|count| count.parse().ok()).unwrap_or(1),
+    })
 }
 
 /// Starts from the oldest record on every run, since a restart loses what was on the event queue.

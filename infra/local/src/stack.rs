@@ -10,35 +10,25 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 use axum::{Router, serve::ListenerExt};
-use base64::{Engine, prelude::BASE64_STANDARD};
 use runtime::{Environment, Settings, settings};
+use serde_json::Value;
 use tokio::{net::TcpListener, task::JoinSet};
 
 use crate::{
+    conditions::Conditions,
     data_folder::{DataFolder, Description},
     engines,
     functions::{Fleet, Instance},
     gateway::Gateway,
     pollers::{self, StreamPoller},
     resources::{self, References},
+    settings::{Values, owned, shop_settings},
     shop::{self, Shop},
     template::{self, TEMPLATE, Trigger},
 };
 
 /// Lambda starts a queue with five; two keep up with one machine.
 const QUEUE_POLLERS: usize = 2;
-
-/// Those that the demo shop may do without.
-const OPTIONAL_SETTINGS: [&str; 8] = [
-    settings::JWKS_URL,
-    settings::ORIGIN_SECRET,
-    settings::TRUST_CONTACT,
-    settings::CHALLENGE_PROVIDER,
-    settings::CHALLENGE_SITE_KEY,
-    settings::CHALLENGE_SECRET,
-    settings::CHALLENGE_SCRIPT_URL,
-    settings::CHALLENGE_VERIFY_URL,
-];
 
 /// Changes the environment of one instance of the named function, to watch or disturb its calls.
 pub type Adapt = Arc<dyn Fn(&'static str, Environment) -> Environment + Send + Sync>;
@@ -110,20 +100,20 @@ impl Stack {
         let mut references = tables.with_context(|| format!("DynamoDB at {dynamodb}"))?;
         let queues = resources::create_queues(&environment.sqs()?).await;
         references.extend(queues.with_context(|| format!("SQS at {sqs}"))?);
-        values.extend(resolve(
-            template::functions().flat_map(|function| function.variables()),
-            &references,
-        ));
+        // A parameter's default is left out, so that none can lead to a real service.
+        let (conditions, literal) =
+            (&Conditions(&values), |value: &Value| value.as_str().map(String::from));
+        let deployed = template::functions().filter(|it| conditions.allow(it.condition));
+        let variables =
+            resolve(deployed.flat_map(|it| it.variables()), &references, literal, conditions);
+        let outputs = template::entries(&TEMPLATE["Outputs"])
+            .filter(|(_, output)| conditions.allow(output["Condition"].as_str()))
+            .map(|(name, output)| (name, &output["Value"]));
+        let mut outputs = resolve(outputs, &references, |value| conditions.text(value), conditions);
+        outputs.insert("Url".into(), url.clone());
+        values.extend(variables);
         environment.settings = values.clone().into();
 
-        let outputs =
-            template::entries(&TEMPLATE["Outputs"]).map(|(name, output)| (name, &output["Value"]));
-        let parameters = owned([
-            ("Url", url.as_str()),
-            ("BeaconUrls", &values[settings::BEACON_URLS]),
-            ("ChallengeProvider", &values[settings::CHALLENGE_PROVIDER]),
-        ]);
-        let outputs = resolve(outputs, &references).chain(parameters).collect();
         let description = Description { outputs, environment: values };
         let mut stack = Self { url, description, environment, folder, tasks };
 
@@ -151,7 +141,9 @@ impl Stack {
         references: &References,
     ) -> Result<Router> {
         let mut gateway = Gateway::new();
-        for function in template::functions() {
+        let conditions = Conditions(&self.description.environment);
+        let deployed = template::functions().filter(|it| conditions.allow(it.condition));
+        for function in Vec::from_iter(deployed) {
             let instances = (0..options.instances).map(|_| self.start_instance(&function, options));
             let fleet = Arc::new(Fleet::new(instances.collect::<Result<_>>()?));
             for trigger in function.triggers() {
@@ -162,7 +154,7 @@ impl Stack {
                     Trigger::Schedule => {
                         self.tasks.spawn(pollers::serve_schedule(fleet.clone()));
                     }
-                    Trigger::Queue { id, batch_size } => {
+                    Trigger::Queue { id, batch_size, .. } => {
                         self.poll_queue(&references[id], batch_size, &fleet)?;
                     }
                     Trigger::Stream { table, batch_size } => {
@@ -202,12 +194,6 @@ impl Stack {
     }
 }
 
-fn random_bytes() -> [u8; 32] {
-    let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
-    bytes
-}
-
 async fn listen(port: u16) -> Result<TcpListener> {
     TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| match error.kind() {
         ErrorKind::AddrInUse => {
@@ -217,54 +203,17 @@ async fn listen(port: u16) -> Result<TcpListener> {
     })
 }
 
-/// The settings that a shop would give: the user's where set, and otherwise the demo shop's.
-fn shop_settings(
-    url: &str,
-    folder: &DataFolder,
-    given: &Settings,
-) -> Result<BTreeMap<String, String>> {
-    let secret = || BASE64_STANDARD.encode(random_bytes());
-    let mut values = folder.secrets(|| {
-        BTreeMap::from_iter(owned([
-            (settings::JWT_SECRET, secret().as_str()),
-            (settings::CHECKOUT_SECRET, &secret()),
-            (settings::PAYMENT_SECRET, &format!("whsec_{}", secret())),
-        ]))
-    })?;
-    values.extend(owned([
-        (settings::PUBLIC_URL, url),
-        (settings::LOGIN_URL, &format!("{url}/shop/login")),
-        (settings::CHECKOUT_URL, &format!("{url}/shop/checkout")),
-        (settings::BEACON_URLS, settings::NONE),
-        (settings::JWT_ISSUER, "demo-shop"),
-        (settings::JWT_AUDIENCE, "flashsale"),
-    ]));
-    if given.optional(settings::CHALLENGE_PROVIDER).is_none() {
-        values.extend(owned([
-            (settings::CHALLENGE_PROVIDER, "turnstile"),
-            (settings::CHALLENGE_SITE_KEY, "demo"),
-            (settings::CHALLENGE_SECRET, "demo"),
-            (settings::CHALLENGE_SCRIPT_URL, &format!("{url}{}", shop::challenge::SCRIPT_PATH)),
-            (settings::CHALLENGE_VERIFY_URL, &format!("{url}{}", shop::challenge::VERIFY_PATH)),
-        ]));
-    }
-    let names: Vec<_> = values.keys().cloned().chain(OPTIONAL_SETTINGS.map(String::from)).collect();
-    values.extend(
-        names.into_iter().filter_map(|name| given.optional(&name).map(|value| (name, value))),
-    );
-    Ok(values)
-}
-
-/// Those of the template's values that are a `!Ref` to a table or queue.
+/// Those of the template's values that are a `!Ref` to a table or a queue, or that `text` can read.
 fn resolve<'a>(
-    values: impl Iterator<Item = (&'a str, &'a serde_json::Value)>,
+    template: impl Iterator<Item = (&'a str, &'a Value)>,
     references: &References,
-) -> impl Iterator<Item = (String, String)> {
-    values.filter_map(|(name, value)| {
-        Some((name.to_owned(), references.get(value["Ref"].as_str()?)?.clone()))
-    })
-}
-
-fn owned<const N: usize>(pairs: [(&str, &str); N]) -> [(String, String); N] {
-    pairs.map(|(name, value)| (name.to_owned(), value.to_owned()))
+    text: impl Fn(&Value) -> Option<String>,
+    conditions: &Conditions,
+) -> Values {
+    let resolved = template.filter_map(|(name, value)| {
+        let value = conditions.choose(value);
+        let reference = value["Ref"].as_str().and_then(|id| references.get(id).cloned());
+        Some((name.to_owned(), reference.or_else(|| text(value)).filter(|it| !it.is_empty())?))
+    });
+    resolved.collect()
 }

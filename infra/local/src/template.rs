@@ -35,20 +35,23 @@ pub struct Function {
     /// The name of its crate and binary.
     pub name: &'static str,
     pub properties: &'static Value,
+    /// The name of the condition on which it is deployed.
+    pub condition: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub enum Trigger {
     Route { method: &'static str, path: &'static str },
-    Queue { id: &'static str, batch_size: i32 },
+    Queue { id: &'static str, batch_size: i32, most_pollers: Option<usize> },
     Stream { table: &'static str, batch_size: i32 },
     Schedule,
 }
 
 pub fn functions() -> impl Iterator<Item = Function> {
-    resources("AWS::Serverless::Function").map(|(_, properties)| {
+    resources("AWS::Serverless::Function").map(|(id, properties)| {
         let name = properties["CodeUri"].as_str().and_then(|path| path.rsplit('/').next());
-        Function { name: name.expect("a function has a CodeUri"), properties }
+        let condition = TEMPLATE["Resources"][id]["Condition"].as_str();
+        Function { name: name.expect("a function has a CodeUri"), properties, condition }
     })
 }
 
@@ -75,7 +78,13 @@ impl Trigger {
                 method: properties["Method"].as_str()?,
                 path: properties["Path"].as_str()?,
             },
-            "SQS" => Self::Queue { id: target(&properties["Queue"])?, batch_size: batch_size()? },
+            "SQS" => Self::Queue {
+                id: target(&properties["Queue"])?,
+                batch_size: batch_size()?,
+                most_pollers: properties["ScalingConfig"]["MaximumConcurrency"]
+                    .as_u64()
+                    .map(|most| most as usize),
+            },
             "DynamoDB" => {
                 Self::Stream { table: target(&properties["Stream"])?, batch_size: batch_size()? }
             }

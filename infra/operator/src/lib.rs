@@ -13,6 +13,7 @@ mod figures;
 mod orders;
 mod purge;
 mod search;
+mod webhook;
 
 pub use apply::Applied;
 pub use blocks::Matches;
@@ -24,6 +25,7 @@ pub use purge::Erased;
 use runtime::Clock;
 pub use search::{Found, FoundBy};
 use store::Store;
+pub use webhook::Webhook;
 
 pub type Result<T, E = OperatorError> = std::result::Result<T, E>;
 

@@ -3,6 +3,7 @@
 
 mod draw;
 mod entry;
+mod event;
 pub mod openapi;
 mod order;
 mod payment;
@@ -12,6 +13,7 @@ mod time;
 
 pub use draw::{DrawState, PASSED_OVER_PER_PAGE, PublishedBeacon, PublishedDraw, PublishedLine};
 pub use entry::{EntryRequest, EntryState, EntryView, Turn, TurnRequest};
+pub use event::CloudEvent;
 pub use order::{OrderRequest, OrderView, PartialRefundView, RefundView, ShopOrder};
 pub use payment::{CallbackAnswer, PaymentData, RefundData};
 pub use problem::ProblemDocument;

@@ -42,7 +42,7 @@ impl Verifier {
         let settings = &environment.settings;
         let Some(provider) = Provider::chosen(settings)? else { return Ok(None) };
         Ok(Some(Self {
-            web: environment.web(CHALLENGE_VERIFY_URL)?,
+            web: environment.web(),
             url: url_or(settings, CHALLENGE_VERIFY_URL, provider.verify_url)?,
             secret: settings.required(CHALLENGE_SECRET)?,
             site_key: settings.required(CHALLENGE_SITE_KEY)?,

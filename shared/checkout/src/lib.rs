@@ -1,4 +1,4 @@
-//! The link that takes a winner to the shop's checkout, with their order in a signed token.
+//! The link that takes a winner to the checkout, with their order in a signed token.
 
 use api::{OrderView, ShopOrder};
 use domain::{
@@ -6,13 +6,9 @@ use domain::{
     money::Currency,
     order::{Order, OrderState},
 };
-use jsonwebtoken::{EncodingKey, Header};
-use runtime::{
-    SettingError, Settings,
-    http::{Request, TrustedProxy},
-    settings,
-};
-use serde::Serialize;
+use jsonwebtoken::{DecodingKey, EncodingKey, Header, Validation};
+use runtime::{SettingError, Settings, settings};
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 #[derive(Serialize)]
@@ -29,33 +25,47 @@ struct Claims<'a> {
 }
 
 pub struct Checkout {
-    url: Url,
+    /// A URL, or a path on the stack's own origin.
+    url: String,
     key: EncodingKey,
-    /// The functions behind the gateway cannot be told this in the template, since the gateway's
-    /// address depends on them. They go by each request.
-    public_url: Option<String>,
+}
+
+/// For a checkout that is part of the stack: the order that a link's token names.
+pub struct LinkReader(DecodingKey);
+
+impl LinkReader {
+    pub fn new(settings: &Settings) -> Result<Self, SettingError> {
+        let secret = settings.secret(settings::CHECKOUT_SECRET)?;
+        Ok(Self(DecodingKey::from_secret(secret.as_bytes()).expect("a secret is not empty")))
+    }
+
+    /// It takes no notice of `exp`, since the order itself says whether it can still be paid.
+    pub fn order_id(&self, token: &str) -> Option<OrderId> {
+        #[derive(Clone, Deserialize)]
+        struct Named {
+            order_id: OrderId,
+        }
+        let validation = Validation { validate_exp: false, ..Validation::default() };
+        Some(jsonwebtoken::decode::<Named>(token, &self.0, &validation).ok()?.claims.order_id)
+    }
 }
 
 impl Checkout {
     pub fn new(settings: &Settings) -> Result<Self, SettingError> {
         let secret = settings.secret(settings::CHECKOUT_SECRET)?;
         Ok(Self {
-            url: settings.url(settings::CHECKOUT_URL)?,
+            url: settings.link(settings::CHECKOUT_URL)?,
             key: EncodingKey::from_secret(secret.as_bytes()).expect("a secret is not empty"),
-            public_url: settings.optional(settings::PUBLIC_URL),
         })
     }
 
-    /// The order as its buyer sees it.
-    pub fn view(&self, order: &Order, proxy: &TrustedProxy, request: &Request) -> OrderView {
-        let origin = self.public_url.clone().unwrap_or_else(|| proxy.origin(request));
-        OrderView::new(order, self.link(order, &origin))
+    /// The order as its buyer sees it. `origin` is the stack's.
+    pub fn view(&self, order: &Order, origin: &str) -> OrderView {
+        OrderView::new(order, self.link(order, origin))
     }
 
-    /// It has a `checkout_url` only if the stack's public URL is set.
-    pub fn shop_order(&self, order: &Order) -> ShopOrder {
-        let link = self.public_url.as_deref().and_then(|origin| self.link(order, origin));
-        ShopOrder::new(order, link)
+    pub fn shop_order(&self, order: &Order, origin: &str) -> ShopOrder {
+        ShopOrder::new(order, self.link(order, origin))
     }
 
     fn link(&self, order: &Order, origin: &str) -> Option<String> {
@@ -72,7 +82,7 @@ impl Checkout {
             exp: pay_by.as_second(),
         };
         let token = jsonwebtoken::encode(&Header::default(), &claims, &self.key);
-        let mut url = self.url.clone();
+        let mut url = Url::parse(origin).ok()?.join(&self.url).ok()?;
         url.query_pairs_mut().append_pair("order", &token.expect("HS256 signs any claims"));
         Some(url.into())
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{email::Email, phone::Phone};
+use crate::{email::Email, language::Language, phone::Phone};
 
 /// OpenID Connect's limit, which also keeps an order within one write unit.
 pub const LONGEST_SUB: usize = 255;
@@ -37,6 +37,16 @@ pub struct Contact {
     pub sub: String,
     #[serde(flatten)]
     pub identifier: Identifier,
+    /// Kept only by a stack that sends mail.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mail: Option<Recipient>,
+}
+
+/// Where a buyer's mail goes, whatever the sale tells buyers apart by.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recipient {
+    pub address: Email,
+    pub language: Language,
 }
 
 impl Identity {
@@ -76,6 +86,15 @@ impl fmt::Debug for Identifier {
 }
 
 impl Contact {
+    pub fn new(sub: String, identifier: Identifier) -> Self {
+        Self { sub, identifier, mail: None }
+    }
+
+    /// Where mail goes makes no difference to that.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.sub == other.sub && self.identifier == other.identifier
+    }
+
     pub fn phone(&self) -> Option<&str> {
         match &self.identifier {
             Identifier::Phone(phone) => Some(phone.e164()),

@@ -23,6 +23,14 @@ impl Email {
         &self.0
     }
 
+    /// As mail servers take it.
+    pub fn with_ascii_domain(&self) -> String {
+        match self.0.rsplit_once('@') {
+            Some((local, domain)) if !domain.is_ascii() => format!("{local}@{}", in_ascii(domain)),
+            _ => self.0.clone(),
+        }
+    }
+
     /// The spelling that all of a mailbox's free aliases share: those that differ in case or in a
     /// `+tag`, and at Gmail in dots or in its second domain.
     pub(crate) fn canonical(&self) -> Self {
@@ -30,13 +38,16 @@ impl Email {
         let (local, domain) = address.rsplit_once('@').unwrap_or((&address, ""));
         let local = local.trim_matches('"');
         let local = local.split('+').next().filter(|name| !name.is_empty()).unwrap_or(local);
-        let domain =
-            Host::parse(domain).map_or_else(|_| domain.to_owned(), |host| host.to_string());
+        let domain = in_ascii(domain);
         Self(match domain.as_str() {
             "gmail.com" | "googlemail.com" => format!("{}@gmail.com", local.replace('.', "")),
             _ => format!("{local}@{domain}"),
         })
     }
+}
+
+fn in_ascii(domain: &str) -> String {
+    Host::parse(domain).map_or_else(|_| domain.to_owned(), |host| host.to_string())
 }
 
 /// There is no `Display`, and this hides the address, so that no log can hold one by accident.

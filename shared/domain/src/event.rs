@@ -1,9 +1,18 @@
-//! What the shop is told about a change to an order.
+//! What the shop is told about a change to an order, and the types of all events.
 
 use crate::{
     order::{Order, OrderState},
     refund::Refund,
 };
+
+pub const ORDER_PLACED: &str = "order.placed";
+pub const ORDER_PAID: &str = "order.paid";
+pub const ORDER_EXPIRED: &str = "order.expired";
+pub const ORDER_CANCELLED: &str = "order.cancelled";
+pub const REFUND_DUE: &str = "refund.due";
+pub const REFUND_MADE: &str = "refund.made";
+pub const SALE_DRAWN: &str = "sale.drawn";
+pub const SALE_ENDED: &str = "sale.ended";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Event<'a> {
@@ -41,12 +50,12 @@ impl<'a> Event<'a> {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Placed => "order.placed",
-            Self::Paid => "order.paid",
-            Self::Expired => "order.expired",
-            Self::Cancelled => "order.cancelled",
-            Self::RefundDue(_) => "refund.due",
-            Self::RefundMade(_) => "refund.made",
+            Self::Placed => ORDER_PLACED,
+            Self::Paid => ORDER_PAID,
+            Self::Expired => ORDER_EXPIRED,
+            Self::Cancelled => ORDER_CANCELLED,
+            Self::RefundDue(_) => REFUND_DUE,
+            Self::RefundMade(_) => REFUND_MADE,
         }
     }
 

@@ -53,6 +53,7 @@ pub fn terms(stocks: &[u32]) -> Terms {
 
 pub fn contact() -> Contact {
     Contact {
+        mail: None,
         sub: "u1".into(),
         identifier: Identifier::Phone(Phone::parse("+8613800138000", None).unwrap()),
     }

@@ -55,6 +55,11 @@ impl SaleKey {
         Secret(self.hash("draw secret", &[]))
     }
 
+    /// Signs the tokens of a login that is part of the stack.
+    pub fn login_secret(&self) -> [u8; 32] {
+        self.hash("login", &[])
+    }
+
     /// Stands in for an address wherever one would be stored.
     pub fn address_alias(&self, address: Address) -> String {
         BASE64.encode(self.hash::<12>("address", &[&address.octets()]))
@@ -121,7 +126,7 @@ mod tests {
     #[test]
     fn a_ticket_with_any_character_changed_or_dropped_is_refused() {
         let key = SaleKey::new([1; 32]);
-        let contact = Contact { sub: "u1".into(), identifier: phone(1) };
+        let contact = Contact::new("u1".into(), phone(1));
         let ticket = Ticket { contact };
         let text = key.sign_ticket(&ticket);
         assert_eq!(key.verify_ticket(&text), Some(ticket));

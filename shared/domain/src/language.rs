@@ -41,6 +41,12 @@ fn writing(tag: &str) -> Option<(subtags::Language, Option<Script>)> {
     Some((language, script.or(implied)))
 }
 
+impl Default for Language {
+    fn default() -> Self {
+        Self("en".into())
+    }
+}
+
 impl FromStr for Language {
     type Err = LanguageError;
 

@@ -3,6 +3,7 @@
 
 pub mod address;
 pub mod audit;
+pub mod checkout;
 pub mod contact;
 pub mod delivery;
 pub mod draw;
@@ -21,6 +22,7 @@ pub mod money;
 pub mod order;
 pub mod page;
 pub mod participation;
+mod paying;
 mod payments;
 pub mod phone;
 pub mod refund;

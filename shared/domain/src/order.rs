@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    checkout::CheckoutState,
     contact::Contact,
     delivery::Delivery,
     ids::{ItemId, OrderId},
@@ -38,6 +39,8 @@ pub struct Order {
     pub paid_at: Option<Timestamp>,
     /// When a payment last failed.
     pub declined_at: Option<Timestamp>,
+    /// Used only by a checkout that is part of the stack.
+    pub checkout: CheckoutState,
     /// `None` once purged, and where the shop's own checkout keeps the address.
     pub delivery: Option<Delivery>,
     /// Those that have been made stay in the list.
@@ -86,6 +89,7 @@ impl Order {
             payment_id: None,
             paid_at: None,
             declined_at: None,
+            checkout: CheckoutState::default(),
             delivery: None,
             refunds_due: Vec::new(),
             partial_refunds: Vec::new(),
@@ -138,9 +142,12 @@ impl Order {
         })
     }
 
-    /// A whole second, since the checkout's token can say no finer.
     fn deadline_from(&self, start: Timestamp) -> Timestamp {
-        let deadline = start + self.pay_within;
+        Self::whole_second_from(start + self.pay_within)
+    }
+
+    /// The checkout's token can say no finer.
+    pub(crate) fn whole_second_from(deadline: Timestamp) -> Timestamp {
         let fraction = SignedDuration::from_nanos(deadline.subsec_nanosecond().into());
         if fraction.is_zero() {
             deadline

@@ -68,7 +68,7 @@ impl Payments {
         }
     }
 
-    async fn change(
+    pub async fn change(
         &self,
         id: &OrderId,
         decide: impl Fn(&Order) -> Option<Order>,

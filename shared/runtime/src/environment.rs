@@ -26,10 +26,8 @@ impl Environment {
         Self { aws: aws::patient(self.aws), ..self }
     }
 
-    /// The client for the server that the setting of this name points to.
-    pub fn web(&self, name: &'static str) -> Result<Web, SettingError> {
-        let unusable = |error| SettingError::new(name, format!("cannot be fetched: {error}"));
-        self.web.clone().map_or_else(|| Web::over_network().map_err(unusable), Ok)
+    pub fn web(&self) -> Web {
+        self.web.clone().unwrap_or_else(Web::over_network)
     }
 
     pub fn store(&self) -> Result<Store, SettingError> {
@@ -45,6 +43,11 @@ impl Environment {
         Ok(Queue::new(self.sqs()?, self.settings.required(name)?))
     }
 
+    /// The same, if the stack has that queue.
+    pub fn optional_queue(&self, name: &'static str) -> Result<Option<Queue>, SettingError> {
+        self.settings.optional(name).map(|_| self.queue(name)).transpose()
+    }
+
     pub fn dynamodb(&self) -> Result<aws_sdk_dynamodb::Client, SettingError> {
         let config =
             aws_sdk_dynamodb::config::Builder::from(&self.config_for(settings::DYNAMODB_ENDPOINT)?);
@@ -56,9 +59,14 @@ impl Environment {
         Ok(aws_sdk_sqs::Client::from_conf(config.retry_partition(own_retry_budget()).build()))
     }
 
-    /// The configuration for the service whose endpoint the setting of this name may override.
+    /// The configuration for the service whose endpoint the setting of this name may override. So
+    /// may `AWS_ENDPOINT_URL`, as it does for every other program that calls AWS.
     pub fn config_for(&self, endpoint: &'static str) -> Result<SdkConfig, SettingError> {
-        match self.settings.optional(endpoint) {
+        match self
+            .settings
+            .optional(endpoint)
+            .or_else(|| self.settings.optional("AWS_ENDPOINT_URL"))
+        {
             Some(url) => Ok(self.aws.to_builder().endpoint_url(url).build()),
             None if self.settings.optional("AWS_SAM_LOCAL").is_some() => Err(SettingError::new(
                 endpoint,

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 
 use domain::timing::ANSWER_WITHIN;
+use jiff::SignedDuration;
 use lambda_http::{Body, Response, service_fn};
 use lambda_runtime::{Error, LambdaEvent};
 use serde::{Serialize, de::DeserializeOwned};
@@ -21,6 +22,11 @@ pub trait Function: Sized + Send + Sync + 'static {
 }
 
 pub trait HttpFunction: Function {
+    /// It is at most half of the function's timeout.
+    const ANSWER_WITHIN: SignedDuration = ANSWER_WITHIN;
+
+    const LARGEST_BODY: usize = 16 * 1024;
+
     fn handle(&self, request: &Request) -> impl Future<Output = Result<Reply, Problem>> + Send;
 }
 
@@ -34,14 +40,14 @@ pub trait EventFunction: Function {
     ) -> impl Future<Output = Result<Self::Answer, Error>> + Send;
 }
 
-pub async fn respond(
-    function: &impl HttpFunction,
+pub async fn respond<F: HttpFunction>(
+    function: &F,
     request: lambda_http::Request,
 ) -> Response<Body> {
     let answer = async {
-        let request = Request::new(request)?;
+        let request = Request::new(request, F::LARGEST_BODY)?;
         let handled =
-            tokio::time::timeout(ANSWER_WITHIN.unsigned_abs(), function.handle(&request)).await;
+            tokio::time::timeout(F::ANSWER_WITHIN.unsigned_abs(), function.handle(&request)).await;
         handled.unwrap_or(Err(Problem::BUSY))
     };
     answer.await.unwrap_or_else(Reply::from).into()

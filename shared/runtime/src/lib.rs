@@ -10,8 +10,9 @@ mod function;
 pub mod http;
 pub mod metrics;
 pub mod settings;
+pub mod signing;
 mod telemetry;
-mod web;
+pub mod web;
 
 pub use bounded_cache::BoundedCache;
 pub use clock::Clock;

@@ -19,6 +19,12 @@ pub enum Metric {
     OrdersRescued,
     RefundsDue,
     RefundsMade,
+    /// A run of the sweep that found a refund that has been due for too long.
+    RefundsOverdue,
+    /// A buyer was asked to wait, because the login's provider or the checkout's was not answering.
+    ProviderBusy,
+    MailsSent,
+    WebhooksSent,
     RateLimited,
     /// Answered 503.
     Shed,

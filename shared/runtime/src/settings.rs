@@ -31,12 +31,29 @@ pub const CHALLENGE_SCRIPT_URL: &str = "FLASHSALE_CHALLENGE_SCRIPT_URL";
 pub const CHECKOUT_URL: &str = "FLASHSALE_CHECKOUT_URL";
 pub const CHECKOUT_SECRET: &str = "FLASHSALE_CHECKOUT_SECRET";
 pub const PAYMENT_SECRET: &str = "FLASHSALE_PAYMENT_SECRET";
+pub const SES_ENDPOINT: &str = "FLASHSALE_SES_ENDPOINT";
+pub const WEBHOOK_QUEUE_URL: &str = "FLASHSALE_WEBHOOK_QUEUE_URL";
+pub const URGENT_MAIL_QUEUE_URL: &str = "FLASHSALE_URGENT_MAIL_QUEUE_URL";
+pub const MAIL_QUEUE_URL: &str = "FLASHSALE_MAIL_QUEUE_URL";
+pub const CHECKOUT_QUEUE_URL: &str = "FLASHSALE_CHECKOUT_QUEUE_URL";
+pub const STACK_LOGIN: &str = "FLASHSALE_STACK_LOGIN";
+pub const OIDC_ISSUER: &str = "FLASHSALE_OIDC_ISSUER";
+pub const OIDC_CLIENT_ID: &str = "FLASHSALE_OIDC_CLIENT_ID";
+pub const OIDC_CLIENT_SECRET: &str = "FLASHSALE_OIDC_CLIENT_SECRET";
+pub const OIDC_SCOPES: &str = "FLASHSALE_OIDC_SCOPES";
+pub const STRIPE_SECRET_KEY: &str = "FLASHSALE_STRIPE_SECRET_KEY";
+pub const STRIPE_WEBHOOK_SECRET: &str = "FLASHSALE_STRIPE_WEBHOOK_SECRET";
+pub const STRIPE_API_URL: &str = "FLASHSALE_STRIPE_API_URL";
+pub const STRIPE_SHIP_TO: &str = "FLASHSALE_STRIPE_SHIP_TO";
+pub const EVENTS_URL: &str = "FLASHSALE_EVENTS_URL";
+pub const EVENTS_SECRET: &str = "FLASHSALE_EVENTS_SECRET";
+pub const MAIL_FROM: &str = "FLASHSALE_MAIL_FROM";
 
-/// The value of [`BEACON_URLS`] or [`CHALLENGE_PROVIDER`] for a stack that has none.
+/// Says that a stack has none of something, where an empty value cannot be given or is not the default.
 pub const NONE: &str = "none";
 
 /// As long as the hash, which RFC 7518 asks of an HS256 key.
-const SHORTEST_SECRET: usize = 32;
+pub const SHORTEST_SECRET: usize = 32;
 const FEWEST_DISTINCT_BYTES: usize = 8;
 
 /// Names the setting, and never quotes its value.
@@ -98,7 +115,17 @@ impl Settings {
     }
 
     pub fn optional_secret(&self, name: &'static str) -> Result<Option<String>, SettingError> {
-        self.optional(name).map(|_| self.secret(name)).transpose()
+        self.unless_none(name).map(|_| self.secret(name)).transpose()
+    }
+
+    pub fn unless_none(&self, name: &str) -> Option<String> {
+        self.optional(name).filter(|value| value != NONE)
+    }
+
+    /// The values between its commas. While a secret is being changed, it is the new and the old.
+    pub fn list(&self, name: &'static str) -> Result<Vec<String>, SettingError> {
+        let text = self.unless_none(name).ok_or_else(|| SettingError::new(name, "is not set"))?;
+        Ok(text.split(',').map(|value| value.trim().to_owned()).collect())
     }
 }
 

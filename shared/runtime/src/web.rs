@@ -1,21 +1,33 @@
-//! Exchanging a small document with a server that is not AWS.
+//! Exchanging a small document with a server that the AWS SDK does not speak to.
 
-use std::{error::Error, sync::Arc, time::Duration};
+use std::{
+    error::Error,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use futures::future::BoxFuture;
-use reqwest::{StatusCode, header::CONTENT_TYPE, redirect::Policy};
-use url::Url;
+use http::{
+    Request, Response, StatusCode,
+    header::{CONTENT_TYPE, LOCATION, RETRY_AFTER},
+    request::Builder,
+};
+use reqwest::redirect::Policy;
+use url::{Url, form_urlencoded::Serializer};
 
 /// A firewall's default rules refuse a request that has none.
 pub const USER_AGENT: &str = concat!("flashsale/", env!("CARGO_PKG_VERSION"));
 
-const TIMEOUT: Duration = Duration::from_millis(1500);
+const DEFAULT_TIMEOUT: Duration = Duration::from_millis(1500);
 const LARGEST_DOCUMENT: usize = 1024 * 1024;
 const MOST_REDIRECTS: usize = 5;
 
+pub type WebRequest = Request<Vec<u8>>;
+pub type WebResponse = Response<Vec<u8>>;
+
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum WebError {
-    #[error("it gave no answer within {TIMEOUT:?}")]
+    #[error("it gave no answer in time")]
     Timeout,
     #[error("it answered {0}")]
     Status(u16),
@@ -34,81 +46,127 @@ impl From<reqwest::Error> for WebError {
     }
 }
 
-/// Takes a URL, and the form to post there if it is not a plain fetch.
+impl From<http::Error> for WebError {
+    fn from(error: http::Error) -> Self {
+        Self::Network(format!("the request cannot be made: {error}"))
+    }
+}
+
 type Exchange =
-    dyn Fn(Url, Option<String>) -> BoxFuture<'static, Result<Vec<u8>, WebError>> + Send + Sync;
+    dyn Fn(WebRequest) -> BoxFuture<'static, Result<WebResponse, WebError>> + Send + Sync;
 
 #[derive(Clone)]
-pub struct Web(Arc<Exchange>);
+pub struct Web {
+    exchange: Arc<Exchange>,
+    timeout: Duration,
+}
 
 impl Web {
     pub fn new(
-        send: impl Fn(Url, Option<String>) -> BoxFuture<'static, Result<Vec<u8>, WebError>>
+        exchange: impl Fn(WebRequest) -> BoxFuture<'static, Result<WebResponse, WebError>>
         + Send
         + Sync
         + 'static,
     ) -> Self {
-        Self(Arc::new(send))
+        Self { exchange: Arc::new(exchange), timeout: DEFAULT_TIMEOUT }
     }
 
-    pub(crate) fn over_network() -> Result<Self, WebError> {
-        crate::aws::install_tls_provider();
-        let never_downgrade = Policy::custom(|redirect| {
-            let (before, next) = (redirect.previous(), redirect.url());
-            let is_safe = next.scheme() == "https" || before[0].origin() == next.origin();
-            if is_safe && before.len() <= MOST_REDIRECTS {
-                redirect.follow()
-            } else {
-                redirect.stop()
+    /// The client is made on first use, since it parses the system's root certificates, and many an
+    /// instance never needs it.
+    pub(crate) fn over_network() -> Self {
+        let client = OnceLock::new();
+        Self::new(move |request| {
+            let client = client.get_or_init(new_client).clone();
+            Box::pin(async move { exchange(&client?, request).await })
+        })
+    }
+
+    #[must_use]
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Gives the answer whatever its status, and follows no redirect.
+    pub async fn send(&self, request: WebRequest) -> Result<WebResponse, WebError> {
+        self.in_time((self.exchange)(request)).await
+    }
+
+    /// Follows redirects, but never from https to http.
+    pub async fn get(&self, mut url: Url) -> Result<Vec<u8>, WebError> {
+        self.in_time(async move {
+            let mut redirects = 0;
+            loop {
+                let response = self.send(Request::get(url.as_str()).body(Vec::new())?).await?;
+                let next = redirect(&url, &response).filter(|_| redirects < MOST_REDIRECTS);
+                let Some(next) = next else { return successful(response) };
+                (url, redirects) = (next, redirects + 1);
             }
-        });
-        let client = reqwest::Client::builder()
-            .user_agent(USER_AGENT)
-            .redirect(never_downgrade)
-            .no_proxy()
-            .build()?;
-        Ok(Self::new(move |url, form| Box::pin(exchange(client.clone(), url, form))))
-    }
-
-    pub async fn get(&self, url: Url) -> Result<Vec<u8>, WebError> {
-        self.send(url, None).await
+        })
+        .await
     }
 
     /// Also gives the body of a 400, in which a server says what it disliked about the form.
     pub async fn post_form(&self, url: Url, fields: &[(&str, &str)]) -> Result<Vec<u8>, WebError> {
-        let form =
-            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        self.send(url, Some(form)).await
+        let response = self.send(with_form(Request::post(url.as_str()), fields)?).await?;
+        if response.status() == StatusCode::BAD_REQUEST {
+            return Ok(response.into_body());
+        }
+        successful(response)
     }
 
-    async fn send(&self, url: Url, form: Option<String>) -> Result<Vec<u8>, WebError> {
-        tokio::time::timeout(TIMEOUT, (self.0)(url, form)).await.unwrap_or(Err(WebError::Timeout))
+    async fn in_time<T>(
+        &self,
+        work: impl Future<Output = Result<T, WebError>>,
+    ) -> Result<T, WebError> {
+        tokio::time::timeout(self.timeout, work).await.unwrap_or(Err(WebError::Timeout))
     }
 }
 
-async fn exchange(
-    client: reqwest::Client,
-    url: Url,
-    form: Option<String>,
-) -> Result<Vec<u8>, WebError> {
-    let has_form = form.is_some();
-    let request = match form {
-        Some(form) => {
-            client.post(url).header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(form)
-        }
-        None => client.get(url),
-    };
-    let mut response = request.send().await?;
-    let status = response.status();
-    if !(status.is_success() || has_form && status == StatusCode::BAD_REQUEST) {
-        return Err(WebError::Status(status.as_u16()));
+pub fn with_form(
+    request: Builder,
+    fields: &[(impl AsRef<str>, impl AsRef<str>)],
+) -> Result<WebRequest, WebError> {
+    let form = Serializer::new(String::new()).extend_pairs(fields).finish();
+    Ok(request.header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(form.into())?)
+}
+
+pub fn successful(response: WebResponse) -> Result<Vec<u8>, WebError> {
+    if response.status().is_success() {
+        Ok(response.into_body())
+    } else {
+        Err(WebError::Status(response.status().as_u16()))
     }
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        body.extend(chunk);
-        if body.len() > LARGEST_DOCUMENT {
+}
+
+/// The wait that an answer asks for, if it gives one in seconds.
+pub fn retry_after(response: &WebResponse) -> Option<Duration> {
+    response.headers().get(RETRY_AFTER)?.to_str().ok()?.parse().ok().map(Duration::from_secs)
+}
+
+fn redirect(from: &Url, response: &WebResponse) -> Option<Url> {
+    let location = response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
+    let next = from.join(location?.to_str().ok()?).ok()?;
+    (next.scheme() == "https" || next.origin() == from.origin()).then_some(next)
+}
+
+fn new_client() -> Result<reqwest::Client, WebError> {
+    crate::aws::install_tls_provider();
+    let client = reqwest::Client::builder().user_agent(USER_AGENT).redirect(Policy::none());
+    Ok(client.no_proxy().build()?)
+}
+
+pub async fn exchange(
+    client: &reqwest::Client,
+    request: WebRequest,
+) -> Result<WebResponse, WebError> {
+    let mut answer = client.execute(request.try_into()?).await?;
+    let mut response = Response::new(Vec::new());
+    (*response.status_mut(), *response.headers_mut()) = (answer.status(), answer.headers().clone());
+    while let Some(chunk) = answer.chunk().await? {
+        response.body_mut().extend(chunk);
+        if response.body().len() > LARGEST_DOCUMENT {
             return Err(WebError::TooLarge);
         }
     }
-    Ok(body)
+    Ok(response)
 }

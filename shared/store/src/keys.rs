@@ -136,6 +136,18 @@ impl Key {
         Self::in_bucket(Buckets::Orders, &id.sale, id.buyer.0[0], id.buyer)
     }
 
+    /// It lies among the orders, since only their table has a stream.
+    pub fn announcement(sale: &SaleId, name: &str) -> Self {
+        Self { table: Table::Orders, pk: format!("{sale}#announcements"), sk: name.into() }
+    }
+
+    pub fn sending(order: &OrderId, event_id: &str) -> Self {
+        Self {
+            sk: event_id.into(),
+            ..Self::alone(&order.sale, format_args!("sent#{}", order.buyer))
+        }
+    }
+
     pub fn of(table: Table, record: &Record) -> Self {
         let text = |name| record.get(name).and_then(|value| value.as_s().ok()).cloned();
         Self { table, pk: text("pk").unwrap_or_default(), sk: text("sk").unwrap_or_default() }
@@ -218,6 +230,11 @@ impl IndexKey {
 
     pub(crate) fn of_sales(settled: bool) -> Self {
         Self(if settled { "settled sales" } else { "sales" }.into())
+    }
+
+    /// The orders of all sales that owe a refund, and are not outstanding.
+    pub(crate) fn of_refunds() -> Self {
+        Self("refunds due".into())
     }
 
     /// The attributes that put a record into the index under this key.

@@ -26,8 +26,10 @@ mod queue;
 mod read;
 mod records;
 mod sales;
+mod sendings;
 mod snapshots;
 mod stock;
+mod stream;
 mod winners;
 mod write;
 
@@ -39,11 +41,13 @@ pub use error::StoreError;
 pub use keys::IndexKey;
 pub use latecomers::Latecomer;
 pub use limits::{AddressUse, Allowance};
-pub use orders::{OrderPages, order_from_image};
-pub use queue::Queue;
+pub use orders::OrderPages;
+pub use queue::{LARGEST_MESSAGE, Message, Queue};
 pub use read::Decoded;
+pub use sendings::{Claim, Sending};
 pub use snapshots::{Lease, StoredSnapshot};
 pub use stock::Acceptance;
+pub use stream::{Announcement, Image};
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 

@@ -27,11 +27,6 @@ const ORDERS_PER_PAGE: i32 = 100;
 /// Written orders in no set order, each page with the fraction of the sale read so far.
 pub type OrderPages<'a> = BoxStream<'a, Result<(Vec<Order>, f64)>>;
 
-/// Reads an image from the orders table's stream; an empty one stands for no order.
-pub fn order_from_image(image: serde_dynamo::Item) -> Result<Option<Order>> {
-    Ok(decode_if_present::<OrderRecord>(image.into())?.map(Order::from))
-}
-
 impl Store {
     /// The order as it stands, pending or written.
     pub async fn order(&self, id: &OrderId) -> Result<Option<Order>> {
@@ -159,7 +154,10 @@ fn first_writes(pending: &Order, now: Timestamp) -> [Write; 2] {
 
 fn put_order(order: &Order) -> Write {
     let while_unpaid = order.expires_at().map(|due| IndexKey::of_order(order).attributes(due));
+    // A purge is the operator's word that whatever is still due has been settled.
+    let owes_since = order.owes_since().filter(|_| order.contact.is_some());
+    let while_owing = owes_since.map(|since| IndexKey::of_refunds().attributes(since));
     Write::put(&Key::order(&order.id), &OrderRecord::from(order.clone()))
-        .with(while_unpaid.unwrap_or_default())
+        .with(while_unpaid.or(while_owing).unwrap_or_default())
         .if_version(order.version - 1)
 }

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 
 use crate::{
     Result, Store,
-    keys::{Buckets, IndexKey, Table, millis},
+    keys::{Buckets, IndexKey, Table, millis, text},
     read::{Decoded, any, pages},
     records::OrderRecord,
 };
@@ -42,6 +42,12 @@ impl Store {
         self.due(Table::Orders, key, time)
     }
 
+    /// Up to a page of the orders, of any sale, that have owed a refund since `time`.
+    pub async fn owing_since(&self, time: Timestamp) -> Result<Vec<Order>> {
+        let mut pages = pin!(self.due(Table::Orders, &IndexKey::of_refunds(), time));
+        Ok(pages.try_next().await?.map(|page| page.readable).unwrap_or_default())
+    }
+
     /// Whether any order is pending or unpaid. A `false` is certain once no more can be accepted.
     pub async fn has_outstanding_orders(&self, sale: &Sale) -> Result<bool> {
         for (item, layout) in sale.layouts() {
@@ -53,7 +59,8 @@ impl Store {
         for buckets in [Buckets::Holds, Buckets::Orders] {
             let outstanding_in = |bucket| {
                 let query = self.query_bucket(buckets, sale.id(), bucket);
-                any(query.filter_expression("attribute_exists(lane)"))
+                any((query.filter_expression("attribute_exists(lane) AND lane <> :refunds"))
+                    .expression_attribute_values(":refunds", text(&IndexKey::of_refunds().0)))
             };
             if any_of((0..=u8::MAX).map(outstanding_in).collect()).await? {
                 return Ok(true);

@@ -1,4 +1,6 @@
-//! Sending to SQS.
+//! Queues on SQS.
+
+use std::time::Duration;
 
 use aws_sdk_sqs::types::{QueueAttributeName, SendMessageBatchRequestEntry};
 use futures::future::join_all;
@@ -6,6 +8,16 @@ use futures::future::join_all;
 use crate::{Result, StoreError};
 
 const MESSAGES_PER_BATCH: usize = 10;
+
+/// In bytes. It is also the limit on a batch's messages together.
+pub const LARGEST_MESSAGE: usize = 256 * 1024;
+
+#[derive(Debug, Clone)]
+pub struct Message {
+    pub id: String,
+    pub body: String,
+    pub receipt: String,
+}
 
 #[derive(Debug, Clone)]
 pub struct Queue {
@@ -25,18 +37,53 @@ impl Queue {
 
     /// Tells for each body that SQS confirmed it, or why not.
     pub async fn send_all(&self, bodies: &[&str]) -> Vec<Result<()>> {
-        let batches: Vec<_> =
-            bodies.chunks(MESSAGES_PER_BATCH).map(|batch| self.send_batch(batch)).collect();
-        join_all(batches).await.concat()
+        join_all(Vec::from_iter(batches(bodies).map(|batch| self.send_batch(batch)))).await.concat()
+    }
+
+    /// Takes some messages, and hides them from other readers for a while.
+    pub async fn receive(&self, hidden_for: Duration) -> Result<Vec<Message>> {
+        let output = (self.client.receive_message().queue_url(&self.url))
+            .max_number_of_messages(MESSAGES_PER_BATCH as i32)
+            .visibility_timeout(hidden_for.as_secs() as i32)
+            // Without a wait SQS asks only some of its servers, and a queue can seem empty.
+            .wait_time_seconds(1)
+            .send()
+            .await?;
+        let messages = output.messages.into_iter().flatten().filter_map(|message| {
+            let (id, body) = (message.message_id?, message.body?);
+            Some(Message { id, body, receipt: message.receipt_handle? })
+        });
+        Ok(messages.collect())
+    }
+
+    /// Has a message that was received come back after this time.
+    pub async fn put_off(&self, receipt: &str, wait: Duration) -> Result<()> {
+        let request = self.client.change_message_visibility().queue_url(&self.url);
+        request.receipt_handle(receipt).visibility_timeout(wait.as_secs() as i32).send().await?;
+        Ok(())
+    }
+
+    pub async fn delete(&self, receipt: &str) -> Result<()> {
+        self.client.delete_message().queue_url(&self.url).receipt_handle(receipt).send().await?;
+        Ok(())
     }
 
     /// Roughly how many messages are waiting or being worked on.
     pub async fn depth(&self) -> Result<u64> {
-        let output = (self.client.get_queue_attributes().queue_url(&self.url))
-            .attribute_names(QueueAttributeName::ApproximateNumberOfMessages)
-            .attribute_names(QueueAttributeName::ApproximateNumberOfMessagesNotVisible)
-            .send()
-            .await?;
+        use QueueAttributeName::{
+            ApproximateNumberOfMessages, ApproximateNumberOfMessagesNotVisible,
+        };
+        self.count(vec![ApproximateNumberOfMessages, ApproximateNumberOfMessagesNotVisible]).await
+    }
+
+    /// Roughly how many are ready to be received.
+    pub async fn waiting(&self) -> Result<u64> {
+        self.count(vec![QueueAttributeName::ApproximateNumberOfMessages]).await
+    }
+
+    async fn count(&self, kinds: Vec<QueueAttributeName>) -> Result<u64> {
+        let request = self.client.get_queue_attributes().queue_url(&self.url);
+        let output = request.set_attribute_names(Some(kinds)).send().await?;
         let counts = output.attributes.unwrap_or_default().into_values();
         Ok(counts.filter_map(|count| count.parse::<u64>().ok()).sum())
     }
@@ -66,4 +113,15 @@ impl Queue {
         };
         ids().map(outcome).collect()
     }
+}
+
+fn batches<'a>(mut bodies: &'a [&'a str]) -> impl Iterator<Item = &'a [&'a str]> {
+    std::iter::from_fn(move || {
+        let sizes = bodies.iter().take(MESSAGES_PER_BATCH).scan(0, |size, body| {
+            *size += body.len();
+            Some(*size)
+        });
+        let count = sizes.take_while(|&size| size <= LARGEST_MESSAGE).count().max(1);
+        bodies.split_off(..count)
+    })
 }

@@ -24,12 +24,21 @@ struct Arguments {
     /// Instead, strike each call of one small draw, each in a run of its own
     #[arg(long, conflicts_with_all = ["from", "seeds", "rules"])]
     systematic: bool,
+    /// Instead, play sales that are paid for through Stripe, and balance the money
+    #[arg(long, conflicts_with_all = ["rules", "systematic"])]
+    stripe: bool,
 }
 
 fn main() -> ExitCode {
-    let Arguments { from, seeds, rules, systematic } = Arguments::parse();
+    let Arguments { from, seeds, rules, systematic, stripe } = Arguments::parse();
     let rules = if rules { Rules::All } else { Rules::None };
-    let failed = if systematic { strike_each_step() } else { play_seeds(from, seeds, rules) };
+    let failed = if systematic {
+        strike_each_step()
+    } else if stripe {
+        play_payments(from, seeds)
+    } else {
+        play_seeds(from, seeds, rules)
+    };
     if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
@@ -50,6 +59,23 @@ fn play_seeds(from: u64, seeds: u64, rules: Rules) -> usize {
         total(|run| run.orders as u64),
         total(|run| run.calls),
         total(|run| run.injected_faults),
+    );
+    failed
+}
+
+/// Gives the number that failed.
+fn play_payments(from: u64, seeds: u64) -> usize {
+    let outcomes = in_parallel(from..from + seeds, |seed| {
+        let outcome = campaign::provider::run(seed, false);
+        outcome.violations.iter().for_each(|violation| eprintln!("seed {seed}: {violation}"));
+        outcome
+    });
+    let failed = outcomes.iter().filter(|outcome| !outcome.violations.is_empty()).count();
+    println!(
+        "{seeds} seeds, {} payments, {} refunds, {} injected faults: {failed} failed",
+        outcomes.iter().map(|outcome| outcome.payments).sum::<usize>(),
+        outcomes.iter().map(|outcome| outcome.refunds).sum::<usize>(),
+        outcomes.iter().map(|outcome| outcome.faults).sum::<u64>(),
     );
     failed
 }

@@ -61,7 +61,7 @@ impl World {
         }
         let (reply, took_effect) = lock(&self.dynamodb).finish_write(&call, &mut self.usage());
         if took_effect {
-            self.queues.record_changes(&call, self.now());
+            self.stream.record_changes(&call, self.now());
         }
         reply
     }

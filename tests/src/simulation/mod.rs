@@ -14,9 +14,12 @@ mod engine;
 pub mod fairness;
 mod gateway;
 mod lambda;
+mod mailbox;
 mod network;
 pub mod published;
+mod queues;
 mod relays;
+pub mod stripe;
 mod tables;
 mod triggers;
 
@@ -31,15 +34,37 @@ use domain::{key::SaleKey, page::Page, terms::Terms};
 pub use gateway::route;
 use jiff::{SignedDuration, Timestamp};
 use local::template::TEMPLATE;
+pub use mailbox::{Endpoint, Mail, Posting};
 pub use network::Fault;
 use operator::Operator;
 pub use relays::{Beacon, RECORDED_ROUNDS, Relay};
-use runtime::{Clock, Web, settings};
+use runtime::{
+    Clock, Web, WebError, settings,
+    web::{WebRequest, WebResponse},
+};
 use tokio::time::Instant;
 
 use crate::{call::Call, client::Site};
 
 pub const ORIGIN_SECRET: &str = "simulated-origin-secret-0123456789abcdef";
+
+const SERVICES: &[(&str, &str)] = &[
+    (settings::STRIPE_API_URL, "https://stripe.invalid"),
+    (settings::STRIPE_SECRET_KEY, stripe::KEY),
+    (settings::STRIPE_WEBHOOK_SECRET, stripe::WEBHOOK_SECRET),
+    (settings::CHECKOUT_URL, "/api/stripe/checkout"),
+    (settings::CHECKOUT_QUEUE_URL, "CheckoutQueue"),
+    (settings::MAIL_FROM, "sale@shop.example"),
+    (settings::SES_ENDPOINT, "https://ses.invalid"),
+    (settings::URGENT_MAIL_QUEUE_URL, "UrgentMailQueue"),
+    (settings::MAIL_QUEUE_URL, "MailQueue"),
+    (settings::EVENTS_URL, "https://endpoint.invalid/events"),
+    (settings::EVENTS_SECRET, "whsec_c2ltdWxhdGVkLWV2ZW50cy1zZWNyZXQtMDEyMzQ1Njc4OQ=="),
+    (settings::WEBHOOK_QUEUE_URL, "WebhookQueue"),
+    // It is never there, so a login can only be kept waiting.
+    (settings::OIDC_ISSUER, "https://login.invalid"),
+    (settings::OIDC_CLIENT_ID, "simulated"),
+];
 
 /// The account and the stack's parameters. The default is a new account with the template's.
 #[derive(Clone)]
@@ -57,6 +82,8 @@ pub struct Model {
     pub beacon: Beacon,
     /// Requests take turns among at least this many instances of each function.
     pub spread: usize,
+    /// The stack uses Stripe, mail and a webhook.
+    pub has_services: bool,
 }
 
 impl Default for Model {
@@ -71,6 +98,7 @@ impl Default for Model {
             schedule: true,
             beacon: Beacon::StandIn,
             spread: 1,
+            has_services: false,
         }
     }
 }
@@ -131,7 +159,10 @@ pub struct World {
     lambda: Mutex<lambda::Lambda>,
     gateway: Mutex<gateway::Gateway>,
     cdn: cdn::Cdn,
-    queues: triggers::Queues,
+    queues: queues::Queues,
+    stream: triggers::Stream,
+    stripe: Mutex<stripe::Stripe>,
+    mailbox: Mutex<mailbox::Mailbox>,
     relays: Mutex<[Relay; 2]>,
     challenges: Mutex<challenges::Provider>,
     interference: Mutex<Interference>,
@@ -183,14 +214,19 @@ impl World {
             (settings::CHECKOUT_SECRET, "simulated-checkout-secret-0123456789abcdef"),
             (settings::PAYMENT_SECRET, "whsec_c2ltdWxhdGVkLXBheW1lbnQtc2VjcmV0LTAxMjM0NTY3ODk="),
         ];
+        let services = SERVICES.iter().filter(|_| model.has_services);
+        let settings = settings.iter().chain(services);
         Self {
             began: Instant::now(),
-            settings: settings.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
+            settings: settings.map(|&(name, value)| (name.to_owned(), value.to_owned())).collect(),
             dynamodb: Mutex::new(dynamodb::DynamoDb::new(&model)),
             lambda: Mutex::default(),
             gateway: Mutex::new(gateway::Gateway::new(&model)),
             cdn: cdn::Cdn::default(),
-            queues: triggers::Queues::default(),
+            queues: queues::Queues::default(),
+            stream: triggers::Stream::default(),
+            stripe: Mutex::default(),
+            mailbox: Mutex::default(),
             relays: Mutex::new([Relay::Honest; 2]),
             challenges: Mutex::default(),
             interference: Mutex::new(Box::new(|_| None)),
@@ -258,13 +294,23 @@ impl World {
         lock(&self.history).finish()
     }
 
-    /// The servers that are not AWS. Only the challenge's provider is sent a form.
+    /// The servers that the SDK does not speak to.
     fn web(self: &Arc<Self>) -> Web {
         let world = Arc::downgrade(self);
-        Web::new(move |url, form| match (world.upgrade().unwrap(), form) {
-            (world, Some(form)) => Box::pin(world.verify_challenge(form)),
-            (world, None) => Box::pin(world.serve_round(url.into())),
-        })
+        Web::new(move |request| Box::pin(world.upgrade().unwrap().serve_web(request)))
+    }
+
+    async fn serve_web(self: Arc<Self>, request: WebRequest) -> Result<WebResponse, WebError> {
+        let (url, body) =
+            (request.uri().to_string(), String::from_utf8_lossy(request.body()).into());
+        match request.uri().host().unwrap() {
+            "stripe.invalid" => self.serve_stripe(request).await,
+            "ses.invalid" => self.serve_ses(request).await,
+            "endpoint.invalid" => self.serve_endpoint(request).await,
+            "login.invalid" => Err(WebError::Timeout),
+            "challenges.invalid" => self.verify_challenge(body).await.map(WebResponse::new),
+            _ => self.serve_round(url).await.map(WebResponse::new),
+        }
     }
 
     fn remember(&self, what: impl Hash) {
@@ -281,6 +327,10 @@ impl World {
         let (epoch, began) = (self.model.beacon.epoch(), self.began);
         Clock::new(move || epoch + began.elapsed() + offset)
     }
+}
+
+fn json_response(status: u16, body: &serde_json::Value) -> WebResponse {
+    axum::http::Response::builder().status(status).body(body.to_string().into()).unwrap()
 }
 
 pub fn seeded_key() -> SaleKey {

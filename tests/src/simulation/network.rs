@@ -52,7 +52,7 @@ impl Fault {
             faults.extend([Self::KillBefore, Self::KillAfter]);
         }
         faults.extend(match call.operation.as_str() {
-            "GetItem" => &[][..],
+            "GetItem" | "GetQueueAttributes" | "ChangeMessageVisibility" => &[][..],
             "Query" | "BatchGetItem" => &[Self::Partial, Self::Partial],
             "SendMessage" => &[Self::Repeat, Self::Drop, Self::Delay],
             "SendMessageBatch" if call.body["QueueUrl"] == "OrderQueue" => {

@@ -55,7 +55,14 @@ async fn the_binaries_serve_a_purchase_and_log_nothing_private() {
     assert_eq!(order.brief(), (202, "pending"));
 
     let message = receive(settings::ORDER_QUEUE_URL).await;
-    let batch = events::sqs([("good", message.as_str()), ("bad", &buyer.phone)]);
+    let batch = events::sqs(
+        [("good", message.as_str()), ("bad", &buyer.phone)].map(|(id, body)| events::Message {
+            id,
+            receipt: id,
+            body,
+            received: 1,
+        }),
+    );
     assert_eq!(events::failures(&functions["write-orders"].invoke(batch).await.0), ["bad"]);
     assert_eq!(buyer.order().await.brief(), (200, "unpaid"));
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::support::*;
+use domain::terms::Terms;
 
 #[test]
 fn an_event_is_a_cloud_event_with_the_order_and_its_buyer() {
@@ -30,7 +31,7 @@ fn an_event_is_a_cloud_event_with_the_order_and_its_buyer() {
         );
         let of_type = |kind| events.iter().find(|event| event["type"] == kind).unwrap();
         let mut expected = order.body;
-        expected["email"] = Value::Null;
+        (expected["email"], expected["delivery"]) = (Value::Null, Value::Null);
         (expected["sub"], expected["phone"], expected["version"]) =
             (buyer.claims()["sub"].clone(), phone(1).into(), 1.into());
         let placed = of_type("order.placed");
@@ -38,8 +39,7 @@ fn an_event_is_a_cloud_event_with_the_order_and_its_buyer() {
             (&placed["specversion"], &placed["source"], &placed["data"]),
             (&json!("1.0"), &json!("/sales/sale"), &expected)
         );
-        let refund =
-            json!({"payment_id": "p", "amount": PRICE, "currency": "CNY", "reason": "cancelled"});
+        let refund = json!({"payment_id": "p", "amount": PRICE, "currency": "CNY", "reason": "cancelled", "refund_id": null, "refunded_at": null});
         assert_eq!(of_type("refund.due")["data"]["refund"], refund);
     });
 }
@@ -84,4 +84,71 @@ fn every_event_arrives_though_sends_fail_and_messages_repeat() {
         assert!(ids.values().all(|ids| ids.len() == 1), "a repeat keeps its id");
         assert!(events.len() > expected.len() && world.usage().injected_faults > 40);
     });
+}
+
+#[test]
+fn the_draw_and_the_end_are_each_told_once_with_the_status() {
+    story(async |world| {
+        let site =
+            open(&world, &Terms { ends_at: world.after(200), ..draw(&[1], world.after(5)) }).await;
+        wishing(&site, 0..2, 1).await;
+        seconds(400).await;
+        let mut events = world.events();
+        events.retain(|event| event["subject"] == SALE);
+        let told = events.iter().map(|it| {
+            json!([it["id"], it["data"]["line"]["drawn"], it["data"]["state"] == "ended"])
+        });
+        assert_eq!(
+            Vec::from_iter(told),
+            [json!(["sale:sale.drawn", 2, false]), json!(["sale:sale.ended", 2, true])]
+        );
+    });
+}
+
+#[test]
+fn the_largest_orders_and_one_that_can_never_be_sent_hold_up_no_other_event() {
+    story(async |world| {
+        let site = open(&world, &race(&[2], world.now())).await;
+        let (_, order) = winner(&site, 1).await;
+        // The stream falls behind, so that they all come in one batch.
+        strike(&world, Fault::Fail, 100, Call::is_sqs);
+        for number in 0..20 {
+            let mut wrong = payment(&order, &format!("{number}{}", "\u{1}".repeat(250)));
+            wrong["data"]["currency"] = "\u{1}".repeat(255).into();
+            assert_eq!(site.callback(&wrong).await.status, 200);
+        }
+        let garbage = [("pk", "sale#orders#00"), ("sk", "x")];
+        let put = garbage.into_iter().fold(world.dynamodb().put_item(), |put, (name, text)| {
+            put.item(name, aws_sdk_dynamodb::types::AttributeValue::S(text.into()))
+        });
+        put.table_name("OrdersTable").send().await.unwrap();
+        site.pay(&order, "right").await;
+        let events = until(
+            "the payment",
+            async || world.events(),
+            |all| all.iter().any(|it| it["type"] == "order.paid"),
+        )
+        .await;
+        let ids =
+            events.iter().filter(|it| it["type"] == "refund.due").map(|it| it["id"].to_string());
+        assert_eq!(BTreeSet::from_iter(ids).len(), 20);
+    });
+}
+
+#[test]
+fn an_event_that_cannot_be_sent_is_logged_with_its_order_and_the_cause() {
+    let (log, id) = logged(|| {
+        story(async |world| {
+            let site = open(&world, &race(&[1], world.now())).await;
+            strike(&world, Fault::Fail, u32::MAX, |call| call.caller == "publish-events");
+            let (_, order) = winner(&site, 1).await;
+            seconds(10).await;
+            order.text("id").to_owned()
+        })
+    });
+    assert!(
+        log.contains(&format!("{id}:1:order.placed was not sent"))
+            && log.contains("InternalServerError"),
+        "{log}"
+    );
 }

@@ -104,16 +104,20 @@ fn a_payment_for_a_unit_that_was_resold_is_a_refund_due() {
 }
 
 #[test]
-fn a_failed_payment_changes_nothing_before_or_after_a_success() {
+fn a_failed_payment_shows_until_a_success_and_an_unknown_type_is_refused() {
     story(async |world| {
         let site = open(&world, &race(&[1], world.now())).await;
         let (_, order) = winner(&site, 1).await;
         let mut failed = payment(&order, "p");
         failed["type"] = "payment.failed".into();
-        assert_eq!(site.callback(&failed).await.brief(), (200, "unpaid"));
+        let declined = site.callback(&failed).await;
+        assert!(declined.brief() == (200, "unpaid") && declined.body["declined_at"].is_string());
         assert_eq!(site.pay(&order, "p").await.brief(), (200, "paid"));
-        assert_eq!(site.callback(&failed).await.brief(), (200, "paid"));
-        assert_eq!(site.callback(&json!({"type": "ping"})).await.status, 200);
+        let paid = site.callback(&failed).await;
+        assert!(paid.brief() == (200, "paid") && paid.body["declined_at"].is_null());
+        failed["type"] = "payment.success".into();
+        let refusal = site.callback(&failed).await;
+        assert!(refusal.status == 400 && refusal.text("detail").contains("payment.succeeded"));
     });
 }
 

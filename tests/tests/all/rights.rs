@@ -52,6 +52,13 @@ fn a_reader_may_do_all_that_looks_and_an_operator_also_the_rest_and_neither_more
         [by_reader, used()]
     });
     for (properties, used) in POLICIES.iter().zip(used) {
-        assert_eq!(granted(&Function { name: "a person", properties }), used, "{properties}");
+        assert_eq!(
+            granted(
+                &Function { name: "a person", properties, condition: None },
+                &Default::default()
+            ),
+            used,
+            "{properties}"
+        );
     }
 }

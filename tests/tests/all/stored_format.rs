@@ -43,7 +43,7 @@ fn entrants(site: &Site) -> Vec<Buyer> {
 fn assert_has(now: &Value, then: &Value) {
     match then {
         Value::Object(fields) => {
-            fields.iter().for_each(|(name, then)| assert_has(&now[name], then))
+            fields.iter().for_each(|(name, then)| assert_has(&now[name], then));
         }
         Value::Array(items) => {
             assert_eq!(list(now).count(), items.len());

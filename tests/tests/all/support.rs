@@ -8,10 +8,10 @@ use std::{
 use domain::terms::Terms;
 pub use flashsale_tests::{
     call::Call,
-    client::{Answer, Buyer, Challenge, Site, payment, persist, until},
+    client::{Answer, Buyer, Challenge, Site, payment, persist, refund, until},
     process::{Dev, Ran, flashsale},
     sales::{PRICE, SALE, draw, phone, race},
-    simulation::{Fault, Model, World, lock, simulate},
+    simulation::{Endpoint, Fault, Model, World, lock, simulate, stripe::Means},
 };
 pub use futures::future::join_all;
 pub use jiff::{SignedDuration, Timestamp};
@@ -23,6 +23,11 @@ pub static MACHINE: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 /// Runs a story with four instances of each function.
 pub fn story<T>(story: impl AsyncFnOnce(Arc<World>) -> T) -> T {
     simulate(7, Model { spread: 4, ..Model::default() }, story)
+}
+
+/// Runs a story on a stack that uses Stripe, mail and a webhook.
+pub fn story_with_services<T>(story: impl AsyncFnOnce(Arc<World>) -> T) -> T {
+    simulate(7, Model { spread: 2, has_services: true, ..Model::default() }, story)
 }
 
 /// Runs a story in which nothing is reclaimed unless the story says so.
@@ -53,7 +58,19 @@ pub async fn crowd(site: &Site, numbers: std::ops::Range<u32>) -> Vec<Buyer> {
 
 /// A buyer with an unpaid order for one unit of `a`.
 pub async fn winner(site: &Site, number: u32) -> (Buyer, Answer) {
-    let buyer = site.entered(number).await;
+    with_order(site.entered(number).await).await
+}
+
+/// The same, with the address `buyerN@example.com` and a browser in this language.
+pub async fn winner_with_mail(site: &Site, number: u32, language: &str) -> (Buyer, Answer) {
+    let claims = json!({"email": format!("buyer{number}@example.com"), "email_verified": true});
+    let mut buyer = claiming(site, number, claims);
+    buyer.headers.push(("accept-language", language.into()));
+    assert_eq!(buyer.enter().await.status, 200);
+    with_order(buyer).await
+}
+
+async fn with_order(buyer: Buyer) -> (Buyer, Answer) {
     let url = buyer.order_url("a").await;
     assert!(persist(|| buyer.post(&url, 1)).await.is_order());
     let order = buyer.until_order("unpaid").await;
@@ -141,4 +158,13 @@ pub fn claiming(site: &Site, number: u32, further_claims: Value) -> Buyer {
 /// A draw in which a buyer may take two.
 pub fn draw_of_pairs(stocks: &[u32], starts_at: Timestamp) -> Terms {
     Terms { max_per_buyer: 2, ..draw(stocks, starts_at) }
+}
+
+/// What the functions of a story log, which all run on this thread.
+pub fn logged<T>(story: impl FnOnce() -> T) -> (String, T) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let writer = Arc::new(file.reopen().unwrap());
+    let logger = tracing_subscriber::fmt().with_max_level(tracing::Level::INFO).with_writer(writer);
+    let outcome = tracing::subscriber::with_default(logger.finish(), story);
+    (std::fs::read_to_string(file.path()).unwrap(), outcome)
 }

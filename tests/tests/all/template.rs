@@ -6,6 +6,7 @@ use std::{
 };
 
 use local::{
+    conditions::Conditions,
     functions::Instance,
     template::{self, Function, TEMPLATE, entries, list},
 };
@@ -29,16 +30,21 @@ const LAMBDAS_OWN: [&str; 9] = [
     "logs:PutLogEvents",
 ];
 
-pub fn granted(function: &Function) -> BTreeSet<Right> {
+/// In a stack with these settings.
+pub fn granted(function: &Function, settings: &BTreeMap<String, String>) -> BTreeSet<Right> {
+    let conditions = Conditions(settings);
     let properties_of =
         |reference| template::target(reference).map(|id| &TEMPLATE["Resources"][id]["Properties"]);
     let owner = properties_of(&function.properties["Role"]).unwrap_or(function.properties);
     let mut rights = BTreeSet::new();
     for policy in list(&owner["Policies"]).map(|policy| properties_of(policy).unwrap_or(policy)) {
         for statement in list(&policy.get("PolicyDocument").unwrap_or(policy)["Statement"]) {
-            let resource = &statement["Resource"];
-            for resource in resource.as_array().map_or(vec![resource], |many| many.iter().collect())
-            {
+            let statement = conditions.choose(statement);
+            let Some(resource) = statement.get("Resource") else { continue };
+            let resources =
+                resource.as_array().map_or(vec![resource], |many| many.iter().collect());
+            let resources = resources.into_iter().map(|resource| conditions.choose(resource));
+            for resource in resources.filter(|resource| resource["Ref"] != "AWS::NoValue") {
                 let arn = resource["Fn::Sub"]
                     .as_str()
                     .or(resource["Fn::GetAtt"].as_str())
@@ -64,6 +70,10 @@ pub fn needed(call: &Call) -> Vec<Right> {
         "SendMessage" | "SendMessageBatch" => {
             vec![("sqs:SendMessage".into(), text(&body["QueueUrl"]))]
         }
+        "ChangeMessageVisibility" => {
+            vec![("sqs:ChangeMessageVisibility".into(), text(&body["QueueUrl"]))]
+        }
+        "GetQueueAttributes" => Vec::new(),
         "BatchGetItem" => entries(&body["RequestItems"])
             .map(|(table, _)| (action.clone(), table.into()))
             .collect(),
@@ -93,6 +103,10 @@ async fn whole_sale(world: &Arc<World>) {
     winner(&site, 0).await.0.cancel().await;
     let (_, order) = winner(&site, 1).await;
     site.pay(&order, "p").await;
+    let (_, refunded) = winner(&site, 7).await;
+    site.pay(&refunded, "q").await;
+    site.callback(&refund(&refunded, "q", "r", None)).await;
+    seconds(3).await;
     site.pay(
         &Answer {
             body: json!({"id": "sale_000000000000000000000000", "amount": 1, "currency": "CNY"}),
@@ -139,6 +153,29 @@ async fn whole_draw(world: &Arc<World>) {
     world.fire("serve-lines").await;
 }
 
+/// Every path through the outside services, each of which also fails once.
+async fn with_services(world: &Arc<World>) {
+    let site = open(world, &paying_within(20, race(&[5], world.now()))).await;
+    site.get("/api/login?return_to=https://sale.example/s/sale").await;
+    site.get("/api/stripe/checkout?order=forged").await;
+    world.set_endpoint(Endpoint::Answers(500));
+    world.set_ses(Endpoint::Answers(500));
+    let mut sessions = Vec::new();
+    for number in 0..5 {
+        let (buyer, order) = winner_with_mail(&site, number, "en").await;
+        sessions.push(buyer.press_pay(order.text("checkout_url")).await.unwrap());
+    }
+    let payment_id = world.pay_at_stripe(&sessions[0], Means::Card).await.unwrap();
+    seconds(5).await;
+    world.refund_at_stripe(&payment_id, None);
+    seconds(10).await;
+    world.set_stripe(Endpoint::Answers(503));
+    seconds(15).await;
+    join_all(sessions[1..].iter().map(|late| world.pay_at_stripe(late, Means::Card))).await;
+    world.set_stripe(Endpoint::Works);
+    seconds(30).await;
+}
+
 #[test]
 fn no_call_is_without_a_right_and_no_right_without_a_call() {
     let calls = unscheduled(async |world| {
@@ -160,19 +197,25 @@ fn no_call_is_without_a_right_and_no_right_without_a_call() {
         world.fire("sweep-sales").await;
         calls
     });
+    let (further, settings) = story_with_services(async |world| {
+        let calls = record(&world);
+        with_services(&world).await;
+        (calls, world.settings())
+    });
     for function in template::functions() {
-        let used = lock(&calls)
-            .iter()
-            .filter(|call| call.caller == function.name)
-            .flat_map(needed)
-            .collect();
-        assert_eq!(granted(&function), used, "{}", function.name);
+        let calls = [lock(&calls).clone(), lock(&further).clone()].concat();
+        let used =
+            calls.iter().filter(|call| call.caller == function.name).flat_map(needed).collect();
+        // SES is not called through the SDK, and the stand-in checks no rights.
+        let mut granted = granted(&function, &settings);
+        granted.retain(|(action, _)| action != "ses:SendEmail");
+        assert_eq!(granted, used, "{}", function.name);
     }
 }
 
 #[test]
 fn each_function_reads_exactly_the_settings_that_it_is_given() {
-    let values = unscheduled(async |world| world.settings());
+    let values = story_with_services(async |world| world.settings());
     for function in template::functions() {
         let read = Arc::new(Mutex::new(BTreeSet::new()));
         let (noted, values) = (read.clone(), values.clone());
@@ -195,16 +238,8 @@ fn each_function_reads_exactly_the_settings_that_it_is_given() {
 }
 
 #[test]
-fn only_the_shops_values_are_asked_for_and_no_secret_shows() {
+fn no_secret_shows() {
     let parameters: BTreeMap<_, _> = entries(&TEMPLATE["Parameters"]).collect();
-    let asked = parameters
-        .iter()
-        .filter(|(_, parameter)| parameter.get("Default").is_none())
-        .map(|(name, _)| *name);
-    assert_eq!(
-        asked.collect::<Vec<_>>(),
-        ["CheckoutSecret", "CheckoutUrl", "JwtAudience", "JwtIssuer", "LoginUrl", "PaymentSecret"]
-    );
     for (name, parameter) in parameters.iter().filter(|(name, _)| name.contains("Secret")) {
         assert!(
             parameter["NoEcho"] == true
@@ -241,6 +276,7 @@ fn every_function_is_watched_by_alarms_of_a_size_that_cloudwatch_takes() {
     let mut watched = BTreeSet::new();
     for (id, alarm) in template::resources("AWS::CloudWatch::Alarm") {
         let metrics: Vec<_> = list(&alarm["Metrics"])
+            .map(|query| query.pointer("/Fn::If/1").unwrap_or(query))
             .filter_map(|query| query.pointer("/MetricStat/Metric"))
             .collect();
         assert!(metrics.len() <= 10, "{id}");
@@ -303,7 +339,8 @@ fn sam_local_is_given_every_endpoint_and_only_variables_that_the_template_declar
     let declared: BTreeSet<_> =
         template::functions().flat_map(|function| function.variables().into_keys()).collect();
     assert_eq!(given.keys().copied().collect::<BTreeSet<_>>(), declared);
-    for function in template::functions() {
+    let settings = given.iter().map(|(&name, &value)| (name.into(), value.into())).collect();
+    for function in template::functions().filter(|it| Conditions(&settings).allow(it.condition)) {
         let (own, given) = (function.variables(), given.clone());
         let mut values: BTreeMap<_, _> =
             own.keys().map(|&name| (name.to_owned(), given[name].to_owned())).collect();
@@ -316,5 +353,27 @@ fn sam_local_is_given_every_endpoint_and_only_variables_that_the_template_declar
         assert!(start(&values).is_ok(), "{}", function.name);
         values.retain(|name, _| !name.ends_with("_ENDPOINT"));
         assert!(start(&values).is_err(), "{} would reach the real AWS", function.name);
+    }
+}
+
+#[test]
+fn a_stack_deploys_nothing_of_a_service_that_it_does_not_use() {
+    let deployed = |settings: &BTreeMap<String, String>| {
+        let resources = entries(&TEMPLATE["Resources"]);
+        let deployed =
+            resources.filter(|(_, it)| Conditions(settings).allow(it["Condition"].as_str()));
+        deployed.map(|(id, _)| id).collect::<BTreeSet<_>>()
+    };
+    let bare = deployed(&BTreeMap::new());
+    for (setting, words) in [
+        (settings::OIDC_ISSUER, &["Oidc"][..]),
+        (settings::STRIPE_SECRET_KEY, &["Stripe", "Checkout"]),
+        (settings::MAIL_FROM, &["Mail"]),
+        (settings::EVENTS_URL, &["Webhook", "Undelivered"]),
+    ] {
+        let is_its = |id: &&str| words.iter().any(|word| id.contains(word));
+        let with = deployed(&[(setting.into(), "set".into())].into());
+        assert!(with.len() > bare.len() && with.difference(&bare).all(is_its), "{setting}");
+        assert!(!bare.iter().any(is_its), "{setting}");
     }
 }

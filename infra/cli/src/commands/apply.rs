@@ -4,6 +4,7 @@ use anyhow::{Result, anyhow};
 use domain::{
     edit::{Change, Refusal},
     sale::Sale,
+    terms::Admission,
 };
 use jiff::{SignedDuration, Timestamp};
 use operator::{Applied, OperatorError, new_key};
@@ -23,6 +24,8 @@ const SHORT_NOTICE: SignedDuration = SignedDuration::from_mins(5);
 const ENTRANTS_STAY: &str = "this changes what a token must show. Whoever has entered already stays in, as they entered; `buyers export` lists them, and `buyers block` keeps them out";
 
 const TOUCHED_ARE_TOLD: &str = "Their page shows the change before they pay; whoever chose an item that is gone must choose again";
+
+const WINNERS_ARE_NOT_TOLD: &str = "this stack has neither mail nor a webhook. A winner who has closed the page is told only if the shop reads the event queue; set MailFrom or EventsUrl";
 
 const LONGEST_SHOWN: usize = 40;
 
@@ -50,6 +53,10 @@ pub async fn run(
         warn(ENTRANTS_STAY);
     }
 
+    let tells_nobody = !stack.sends_mail && stack.webhook.is_none();
+    if tells_nobody && applied == Applied::Created && terms.admission == Admission::Draw {
+        warn(WINNERS_ARE_NOT_TOLD);
+    }
     if touched > 0 {
         let entrants = if touched == 1 { "entrant" } else { "entrants" };
         warn(&format!("this changes what {touched} {entrants} chose. {TOUCHED_ARE_TOLD}"));

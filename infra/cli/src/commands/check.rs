@@ -6,17 +6,17 @@ use domain::{
     money::major_units,
     terms::{Admission, Terms},
 };
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use serde_json::json;
 
 use super::apply::OPENS_AT_ONCE;
 use crate::{
-    forecast::{Forecast, METHOD, Need, Rounds},
+    forecast::{Forecast, METHOD, Mailing, Need, Rounds},
     sale_file::SaleFile,
     terminal::{self, Terminal, count, facts, table, time_in, utc, word},
 };
 
-pub fn run(file: &SaleFile, buyers: Option<u32>, terminal: Terminal) -> Result<()> {
+pub fn run(file: &SaleFile, buyers: Option<u32>, mail_rate: u32, terminal: Terminal) -> Result<()> {
     let forecast = buyers.map(|buyers| Forecast::new(&file.terms, buyers));
     let now = Timestamp::now();
     if file.terms.ends_at <= now {
@@ -25,11 +25,12 @@ pub fn run(file: &SaleFile, buyers: Option<u32>, terminal: Terminal) -> Result<(
         terminal::warn(OPENS_AT_ONCE);
     }
     let rounds = (file.terms.admission == Admission::Draw).then(|| Rounds::new(&file.terms));
+    let mailing = rounds.as_ref().map(|_| Mailing::new(&file.terms, buyers, mail_rate));
     let mut sections = describe_sale(file);
     sections.extend(rounds.iter().map(describe_rounds));
+    sections.extend(mailing.iter().map(describe_mailing));
     sections.extend(forecast.iter().flat_map(describe_forecast));
-    let data =
-        json!({"sale": file.terms, "page": file.page, "rounds": rounds, "forecast": forecast});
+    let data = json!({"sale": file.terms, "page": file.page, "rounds": rounds, "mail": mailing, "forecast": forecast});
     terminal.report(&data, sections.join("\n\n"))
 }
 
@@ -77,6 +78,15 @@ fn describe_rounds(rounds: &Rounds) -> String {
     });
     let unsold = table(["winners who do not pay", "units unsold at the end"], rows);
     [vec![heading, unsold], rounds.advice.clone()].concat().join("\n")
+}
+
+fn describe_mailing(Mailing { winners, per_second, seconds, advice }: &Mailing) -> String {
+    let heading = format!(
+        "{}\nAt {per_second} mails a second (--mail-rate), the last of {winners} winners is told after {:#}.",
+        style("Winners' mail").bold(),
+        SignedDuration::from_secs((*seconds).into())
+    );
+    [vec![heading], advice.clone()].concat().join("\n")
 }
 
 fn describe_forecast(forecast: &Forecast) -> [String; 5] {

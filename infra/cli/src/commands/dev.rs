@@ -20,7 +20,7 @@ pub async fn run(options: Dev) -> Result<()> {
         instances: options.instances.into(),
         dynamodb_endpoint: options.dynamodb_endpoint,
         sqs_endpoint: options.sqs_endpoint,
-        settings: Settings::from_process(),
+        settings: settings(!options.no_demo),
         ..Options::in_folder(options.data.clone())
     })
     .await?;
@@ -38,6 +38,7 @@ pub async fn run(options: Dev) -> Result<()> {
                 origin.join(&format!("/s/{}", open_demo(&connection.operator, file).await?))?;
             links.push(format!("{label} {}", style(page).bold().underlined()));
         }
+        links.push(format!("Buyers' mail is at: {}/shop/mail", stack.url));
         links.join("\n")
     };
     stack.publish()?;
@@ -48,6 +49,15 @@ pub async fn run(options: Dev) -> Result<()> {
         options.data.display()
     ));
     std::future::pending().await
+}
+
+/// The demo also shows the mail, unless a sender is set or is set to nothing.
+fn settings(has_demo: bool) -> Settings {
+    Settings::new(move |name| {
+        let demo_sender =
+            (has_demo && name == settings::MAIL_FROM).then(|| "sale@shop.example".into());
+        std::env::var(name).ok().or(demo_sender)
+    })
 }
 
 /// Goes on with the demo sale of an earlier run, or takes a new id if that has ended.

@@ -8,6 +8,7 @@ mod check;
 mod control;
 mod dev;
 mod draw;
+mod events;
 mod line_text;
 mod new;
 mod order;
@@ -21,7 +22,8 @@ use clap::CommandFactory;
 
 use crate::{
     arguments::{
-        Arguments, BuyersCommand, Command, DrawCommand, OneSale, OrdersCommand, SaleCommand,
+        Arguments, BuyersCommand, Command, DrawCommand, EventsCommand, OneSale, OrdersCommand,
+        SaleCommand,
     },
     connection::Connection,
     export, rehearsal,
@@ -38,8 +40,8 @@ pub async fn run(Arguments { command, target, json, yes }: Arguments) -> Result<
         Command::Audit(OneSale { sale }) => audit::run(&stack().await?, &sale, terminal).await,
         Command::Sale(command) => match command {
             SaleCommand::New { file } => new::run(file.as_deref()),
-            SaleCommand::Check { file, buyers } => {
-                check::run(&SaleFile::load(&file)?, buyers, terminal)
+            SaleCommand::Check { file, buyers, mail_rate } => {
+                check::run(&SaleFile::load(&file)?, buyers, mail_rate, terminal)
             }
             SaleCommand::Apply { file, dry_run } => {
                 apply::run(&SaleFile::load(&file)?, &stack().await?, dry_run, terminal).await
@@ -87,6 +89,8 @@ pub async fn run(Arguments { command, target, json, yes }: Arguments) -> Result<
                 block::run(&stack().await?, &list, block::Action::Unblock, terminal).await
             }
         },
+        Command::Events(EventsCommand::List) => events::list(&stack().await?, terminal).await,
+        Command::Events(EventsCommand::Resend) => events::resend(&stack().await?, terminal).await,
         Command::Draw(DrawCommand::Verify { source, entry }) => {
             draw::verify(&source, entry, terminal).await
         }

@@ -2,6 +2,7 @@
 //! simulation's own count.
 
 mod crowd;
+mod mail;
 mod prices;
 mod rounds;
 
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 use crowd::{ARRIVAL_SECONDS, CALLS_PER_ATTEMPT, CALLS_PER_ORDER, Crowd, WRITES_PER_ENTRY};
 use domain::terms::{Admission, Terms};
 use local::template::TEMPLATE;
+pub use mail::Mailing;
 pub use prices::{Billable, Cost};
 pub use rounds::Rounds;
 use serde::Serialize;

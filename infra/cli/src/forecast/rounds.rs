@@ -55,8 +55,8 @@ impl Rounds {
         if terms.pay_within < SHORT_TIME_TO_PAY {
             advice.push(format!(
                 "A winner who has closed the page is unlikely to pay within {:#}, and then has no \
-                 second try. Raise pay_within to {SHORT_TIME_TO_PAY:#} or more, and have the shop \
-                 tell winners when it gets order.placed.",
+                 second try. Raise pay_within to {SHORT_TIME_TO_PAY:#} or more, and have winners \
+                 told, by MailFrom or by the shop.",
                 terms.pay_within
             ));
         }

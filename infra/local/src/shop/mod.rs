@@ -2,6 +2,7 @@
 //! shop's whole part: vouch for a buyer, read an order, and report its payment.
 
 pub(crate) mod challenge;
+pub(crate) mod mail;
 mod pages;
 
 use anyhow::Result;
@@ -48,7 +49,7 @@ impl Shop {
             checkout_key: DecodingKey::from_secret(
                 given.required(settings::CHECKOUT_SECRET)?.as_bytes(),
             )?,
-            payments: Webhook::new(&given.required(settings::PAYMENT_SECRET)?)?,
+            payments: Webhook::new(&given.list(settings::PAYMENT_SECRET)?[0])?,
         })
     }
 

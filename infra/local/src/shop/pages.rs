@@ -63,6 +63,7 @@ pub fn pages(shop: Shop) -> Router {
         .route("/shop/checkout", get(show_checkout).post(check_out))
         .with_state(Arc::new(shop))
         .merge(super::challenge::routes())
+        .merge(super::mail::routes())
 }
 
 async fn show_login(

@@ -1,12 +1,16 @@
 //! Requests, replies and refusals, as the handlers see them.
 
+mod origin;
 mod problem;
 mod proxy;
 mod reply;
 mod request;
+mod waiting;
 
 pub use lambda_http::http::{HeaderValue, Method, StatusCode, header};
+pub use origin::Origin;
 pub use problem::Problem;
 pub use proxy::TrustedProxy;
 pub use reply::{Reply, cache_control};
 pub use request::Request;
+pub use waiting::waiting_page;

@@ -108,6 +108,14 @@ impl From<ChoiceError> for Problem {
     }
 }
 
+/// Only a URL that a provider has given could fail to be a header.
+impl From<header::InvalidHeaderValue> for Problem {
+    fn from(error: header::InvalidHeaderValue) -> Self {
+        crate::metrics::fault(&error);
+        Self::BUSY
+    }
+}
+
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
         crate::metrics::report(&error);

@@ -26,7 +26,7 @@ impl TrustedProxy {
     }
 
     /// The origin that the buyer's browser sees.
-    pub fn origin(&self, request: &Request) -> String {
+    pub(super) fn origin(&self, request: &Request) -> String {
         let gateway = || request.context()?.domain_name.as_deref();
         let host = self.forwarded(request, "x-flashsale-host").or_else(gateway);
         format!("https://{}", host.unwrap_or_default())

@@ -1,6 +1,8 @@
+use std::time::Duration;
+
 use lambda_http::{
     Body, Response,
-    http::{HeaderName, HeaderValue, StatusCode, header},
+    http::{HeaderName, HeaderValue, StatusCode, header, header::InvalidHeaderValue},
 };
 use serde::Serialize;
 
@@ -33,6 +35,21 @@ impl Reply {
 
     pub fn ok(body: &impl Serialize) -> Self {
         Self::json(StatusCode::OK, body)
+    }
+
+    /// Sends a browser on, and tells the next site nothing of this address.
+    pub fn redirect(location: &str) -> Result<Self, InvalidHeaderValue> {
+        Ok(Self::new(StatusCode::SEE_OTHER, "text/plain", "")
+            .header(header::LOCATION, location.try_into()?)
+            .header(header::REFERRER_POLICY, HeaderValue::from_static("no-referrer")))
+    }
+
+    /// Has a browser ask again by itself. A crowd that was turned away together must not come back
+    /// in step, so the time is spread out.
+    #[must_use]
+    pub fn refreshing(self, not_before: Duration) -> Self {
+        let seconds = not_before.as_secs() + fastrand::u64(2..=6);
+        self.header(header::RETRY_AFTER, seconds.into()).header(header::REFRESH, seconds.into())
     }
 
     #[must_use]

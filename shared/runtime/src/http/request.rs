@@ -1,3 +1,4 @@
+use domain::language::Language;
 use lambda_http::{
     RequestExt, aws_lambda_events::apigw::ApiGatewayV2httpRequestContext, http::Method,
     request::RequestContext,
@@ -6,13 +7,11 @@ use serde::de::DeserializeOwned;
 
 use super::problem::Problem;
 
-const LARGEST_BODY: usize = 16 * 1024;
-
 pub struct Request(lambda_http::Request);
 
 impl Request {
-    pub(crate) fn new(request: lambda_http::Request) -> Result<Self, Problem> {
-        if request.body().len() > LARGEST_BODY { Err(Problem::TooLarge) } else { Ok(Self(request)) }
+    pub(crate) fn new(request: lambda_http::Request, largest_body: usize) -> Result<Self, Problem> {
+        if request.body().len() > largest_body { Err(Problem::TooLarge) } else { Ok(Self(request)) }
     }
 
     pub fn method(&self) -> &Method {
@@ -29,6 +28,17 @@ impl Request {
 
     pub fn header(&self, name: &str) -> Option<&str> {
         self.0.headers().get(name)?.to_str().ok()
+    }
+
+    pub fn query(&self, name: &str) -> Option<String> {
+        let mut pairs = url::form_urlencoded::parse(self.0.uri().query()?.as_bytes());
+        pairs.find(|(own, _)| own == name).map(|(_, value)| value.into())
+    }
+
+    /// The one that is asked for by name, or else the browser's first, or else English.
+    pub fn language(&self, asked: Option<&str>) -> Language {
+        let first = self.header("accept-language").and_then(|all| all.split([',', ';']).next());
+        [asked, first].into_iter().flatten().find_map(|tag| tag.parse().ok()).unwrap_or_default()
     }
 
     pub fn bearer(&self) -> Result<&str, Problem> {

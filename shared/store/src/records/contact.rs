@@ -1,8 +1,9 @@
 //! Personal data, as entries, accounts and orders hold it.
 
 use domain::{
-    contact::{Contact, Identifier},
+    contact::{Contact, Identifier, Recipient},
     email::Email,
+    language::Language,
     phone::Phone,
 };
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,13 @@ record_of! {
         sub: String,
         #[serde(flatten, with = "IdentifierRecord")]
         identifier: Identifier,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        mail: Option<RecipientRecord> as optional,
     }
+}
+
+record_of! {
+    Recipient => RecipientRecord { address: Email, language: Language }
 }
 
 /// What an account first entered with.

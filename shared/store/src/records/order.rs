@@ -2,6 +2,7 @@
 
 use domain::{
     audit::Hold,
+    checkout::{CheckoutState, Session},
     delivery::Delivery,
     ids::{ItemId, OrderId},
     money::Currency,
@@ -34,6 +35,8 @@ record_of! {
         paid_at: Option<Timestamp>,
         #[serde(skip_serializing_if = "Option::is_none")]
         declined_at: Option<Timestamp>,
+        #[serde(default, skip_serializing_if = "CheckoutRecord::is_unused")]
+        checkout: CheckoutRecord,
         #[serde(skip_serializing_if = "Option::is_none")]
         delivery: Option<DeliveryRecord> as optional,
         refunds_due: Vec<RefundRecord> as each,
@@ -60,6 +63,26 @@ impl From<OrderRecord> for Hold {
 
 record_of! {
     Allocation => AllocationRecord { shard: u16, units: u32 }
+}
+
+record_of! {
+    CheckoutState => CheckoutRecord { attempt: u32, session: Option<SessionRecord> as optional }
+}
+
+impl Default for CheckoutRecord {
+    fn default() -> Self {
+        CheckoutState::default().into()
+    }
+}
+
+impl CheckoutRecord {
+    fn is_unused(&self) -> bool {
+        self.attempt == 0 && self.session.is_none()
+    }
+}
+
+record_of! {
+    Session => SessionRecord { id: String, url: String, expires_at: Timestamp }
 }
 
 record_of! {

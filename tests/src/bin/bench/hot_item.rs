@@ -111,6 +111,7 @@ pub fn at_their_turn(site: &Site, sale: &Sale, number: u32) -> (Buyer, String) {
 
 pub fn contact(number: u32) -> Contact {
     Contact {
+        mail: None,
         sub: format!("user-{number}"),
         identifier: Identifier::Phone(Phone::parse(&sales::phone(number), None).unwrap()),
     }

@@ -1,6 +1,7 @@
 //! Whole sales under faults: drawn at random from a seed, or laid out so that each call is struck.
 
 mod planted;
+pub mod provider;
 mod random;
 mod step;
 mod storm;

@@ -8,6 +8,7 @@ mod entries;
 mod history;
 mod json;
 mod lines;
+pub mod money;
 mod orders;
 mod record;
 mod rules;
