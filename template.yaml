@@ -193,9 +193,16 @@ Parameters:
     Description: Reserves, and caps at, this many instances each for entries and orders. 0 is off.
     Default: 0
     MinValue: 0
+  # Only a string can have a pattern, and a value below a new table's own rolls the stack back.
   WarmWriteUnits:
+    Type: String
+    Description: Warms each table and index to this many writes a second. Billed once, and cannot be lowered. 0 is off.
+    Default: 0
+    AllowedPattern: 0|[4-9][0-9]{3}|[1-9][0-9]{4,}
+    ConstraintDescription: must be 0, or at least the 4000 that a new table takes unwarmed
+  KeyGeneration:
     Type: Number
-    Description: Warms each table and index to this many writes a second, above 4000. Billed once, and cannot be lowered. 0 is off.
+    Description: Raise it by one, between sales, to replace the secrets that the stack makes for itself.
     Default: 0
     MinValue: 0
   LogDays:
@@ -255,6 +262,7 @@ Rules:
 Conditions:
   HasOidc: !Not [!Equals [!Ref OidcIssuer, '']]
   HasStripe: !Not [!Or [!Equals [!Ref StripeSecretKey, ''], !Equals [!Ref StripeSecretKey, none]]]
+  HasStripeEvents: !Not [!Or [!Equals [!Ref StripeWebhookSecret, ''], !Equals [!Ref StripeWebhookSecret, none]]]
   # It can outlast the shop's checkout, for the refunds of payments that the shop took.
   HasCallback: !Not [!Or [!Equals [!Ref PaymentSecret, ''], !Equals [!Ref PaymentSecret, none]]]
   HasMail: !Not [!Equals [!Ref MailFrom, '']]
@@ -265,6 +273,7 @@ Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, '']]
   HasReservedConcurrency: !Not [!Equals [!Ref ReservedConcurrency, '0']]
   HasWarmWrites: !Not [!Equals [!Ref WarmWriteUnits, '0']]
+  HasLaterSecrets: !Not [!Equals [!Ref KeyGeneration, '0']]
 
 Mappings:
   Managed:
@@ -362,6 +371,9 @@ Resources:
   Api:
     Type: AWS::Serverless::HttpApi
     Properties:
+      # The functions check tokens, tickets and signatures themselves. Saying so here keeps
+      # `sam deploy --guided` from asking about each route.
+      Auth: {EnableIamAuthorizer: false}
       DefaultRouteSettings:
         ThrottlingRateLimit: !Ref RequestsPerSecond
         ThrottlingBurstLimit: !Ref RequestBurst
@@ -397,12 +409,37 @@ Resources:
           FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
           FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
           FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
+      # Anybody can call it, so it may reach no record that holds a contact.
       Policies:
-        - !Ref LiveSalePolicy
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem]
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem]
               Resource: !GetAtt LedgerTable.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys:
+                    ['*#sale', '*#snapshot', '*#page', '*#page#*', '*#count#*', '*#stock#*', '*#cursor#*', '*#list#*', '*#part#*', '*#line#*']
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !GetAtt LedgerTable.Arn
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: ['*#late#*', '*#passed']}}
+            # It opens a sale that is due, and renews the snapshot.
+            - Effect: Allow
+              Action: [dynamodb:PutItem]
+              Resource: !GetAtt LedgerTable.Arn
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: ['*#sale']}}
+            - Effect: Allow
+              Action: [dynamodb:UpdateItem]
+              Resource: !GetAtt LedgerTable.Arn
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: ['*#snapshot']}}
+            # The indexes hold whole orders, and it needs to know only whether there are any.
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: [!Sub '${LedgerTable.Arn}/index/open', !Sub '${OrdersTable.Arn}/index/open']
+              Condition:
+                ForAllValues:StringEquals: {dynamodb:Attributes: [pk, sk, lane, due]}
+                StringEquals: {dynamodb:Select: SPECIFIC_ATTRIBUTES}
       Events:
         Time:
           Type: HttpApi
@@ -430,6 +467,7 @@ Resources:
           FLASHSALE_LEDGER_TABLE: !Ref LedgerTable
           FLASHSALE_ORDERS_TABLE: !Ref OrdersTable
           FLASHSALE_DYNAMODB_ENDPOINT: ''
+          FLASHSALE_ORIGIN_SECRET: !If [HasCdn, !Sub '{{resolve:secretsmanager:${OriginSecret}}}', '']
           FLASHSALE_LOGIN_URL: !If [HasOidc, /api/login, !Ref LoginUrl]
           FLASHSALE_CHALLENGE_PROVIDER: !Ref ChallengeProvider
           FLASHSALE_CHALLENGE_SITE_KEY: !Ref ChallengeSiteKey
@@ -439,9 +477,11 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:BatchGetItem]
               Resource: !GetAtt LedgerTable.Arn
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: ['*#sale', '*#snapshot', '*#page', '*#page#*']}}
             - Effect: Allow
               Action: [dynamodb:Query]
               Resource: !Sub '${LedgerTable.Arn}/index/open'
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: [sales]}}
       Events:
         Listing:
           Type: HttpApi
@@ -820,6 +860,7 @@ Resources:
     Type: AWS::SecretsManager::Secret
     Condition: HasStripe
     Properties:
+      Name: !If [HasLaterSecrets, !Sub '${AWS::StackName}-checkout-link-${KeyGeneration}', !Ref AWS::NoValue]
       Description: Signs the link that takes a buyer to their order's session at Stripe.
       GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
 
@@ -1126,12 +1167,42 @@ Resources:
               Resource: !GetAtt WebhookQueue.Arn
             - !Ref AWS::NoValue
 
+  DoctorPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: What `flashsale doctor` reads of the stack and the account, besides what a reader may.
+      PolicyDocument:
+        Version: '2012-10-17'
+        Statement:
+          - Effect: Allow
+            Action: [cloudformation:ListStackResources]
+            Resource: !Sub ${AWS::StackId}
+          - Effect: Allow
+            Action: [apigateway:GET]
+            Resource: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}::/account
+          - Effect: Allow
+            Action: [sns:ListSubscriptionsByTopic]
+            Resource: !Ref AlarmTopic
+          # These concern the whole account, or things that SAM names.
+          - Effect: Allow
+            Action:
+              - cloudwatch:DescribeAlarms
+              - dynamodb:DescribeLimits
+              - events:DescribeRule
+              - lambda:GetAccountSettings
+              - lambda:GetEventSourceMapping
+              - ses:GetAccount
+              - ses:GetEmailIdentity
+            Resource: '*'
+
   # ---- CDN
 
   OriginSecret:
     Type: AWS::SecretsManager::Secret
     Condition: HasCdn
     Properties:
+      # A new name makes a new secret. A new value alone would reach nothing that refers to it.
+      Name: !If [HasLaterSecrets, !Sub '${AWS::StackName}-origin-${KeyGeneration}', !Ref AWS::NoValue]
       Description: Tells the functions that a request, and the address in it, came through the CDN.
       GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
 
@@ -1773,6 +1844,9 @@ Outputs:
       - HasDomain
       - !Sub https://${DomainName}
       - !If [HasCdn, !Sub 'https://${Cdn.DomainName}', !Sub 'https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}']
+  Version:
+    Description: The release, which `flashsale doctor` compares with its own.
+    Value: 0.1.0
   LedgerTable:
     Value: !Ref LedgerTable
   OrdersTable:
@@ -1792,6 +1866,14 @@ Outputs:
     Condition: HasMail
     Description: Tells it that winners get mail.
     Value: !Ref MailFrom
+  StripeApiUrl:
+    Condition: HasStripe
+    Description: Tells the command that buyers pay at Stripe.
+    Value: !Ref StripeApiUrl
+  TakesStripeEvents:
+    Condition: HasStripeEvents
+    Description: Until the stack can check Stripe's events, it sends nobody there.
+    Value: 'true'
   WebhookQueueUrl:
     Condition: HasWebhook
     Value: !Ref WebhookQueue
@@ -1805,6 +1887,9 @@ Outputs:
   OperatorPolicyArn:
     Description: The rights of whoever runs a sale.
     Value: !Ref OperatorPolicy
+  DoctorPolicyArn:
+    Description: The further rights that `flashsale doctor` needs.
+    Value: !Ref DoctorPolicy
   CdnDomain:
     Condition: HasDomain
     Description: Point DomainName here, with a CNAME or an alias record.

@@ -8,7 +8,7 @@ use std::sync::{
 use anyhow::{Result, anyhow, bail};
 use futures::future::BoxFuture;
 use lambda_http::{Body, Response};
-use runtime::{Environment, EventFunction, HttpFunction};
+use runtime::{Environment, EventFunction, Function, HttpFunction, HttpService};
 use serde_json::Value;
 
 type Handler<T> = Arc<dyn Fn(String) -> BoxFuture<'static, Result<T>> + Send + Sync>;
@@ -54,12 +54,12 @@ impl Instance {
     }
 
     fn http<F: HttpFunction>(environment: &Environment) -> Result<Self> {
-        let function = Arc::new(F::start(environment)?);
+        let service = Arc::new(HttpService::<F>::start(environment)?);
         Ok(Self::Http(Arc::new(move |event| {
-            let function = function.clone();
-            Box::pin(async move {
-                Ok(runtime::respond(&*function, lambda_http::request::from_str(&event)?).await)
-            })
+            let service = service.clone();
+            Box::pin(
+                async move { Ok(service.respond(lambda_http::request::from_str(&event)?).await) },
+            )
         })))
     }
 

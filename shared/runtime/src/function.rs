@@ -10,7 +10,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Environment, Problem, SettingError, Settings,
-    http::{Reply, Request},
+    http::{Reply, Request, TrustedProxy},
     telemetry,
 };
 
@@ -40,24 +40,37 @@ pub trait EventFunction: Function {
     ) -> impl Future<Output = Result<Self::Answer, Error>> + Send;
 }
 
-pub async fn respond<F: HttpFunction>(
-    function: &F,
-    request: lambda_http::Request,
-) -> Response<Body> {
-    let answer = async {
-        let request = Request::new(request, F::LARGEST_BODY)?;
-        let handled =
-            tokio::time::timeout(F::ANSWER_WITHIN.unsigned_abs(), function.handle(&request)).await;
-        handled.unwrap_or(Err(Problem::BUSY))
-    };
-    answer.await.unwrap_or_else(Reply::from).into()
+/// A function behind the gateway, with the checks that every request passes before it.
+pub struct HttpService<F> {
+    function: F,
+    proxy: TrustedProxy,
+}
+
+impl<F: HttpFunction> Function for HttpService<F> {
+    fn start(environment: &Environment) -> Result<Self, SettingError> {
+        let proxy = TrustedProxy::new(&environment.settings)?;
+        Ok(Self { function: F::start(environment)?, proxy })
+    }
+}
+
+impl<F: HttpFunction> HttpService<F> {
+    pub async fn respond(&self, request: lambda_http::Request) -> Response<Body> {
+        let answer = async {
+            let request = Request::new(request, F::LARGEST_BODY)?;
+            self.proxy.admit(&request)?;
+            let handling = self.function.handle(&request);
+            let handled = tokio::time::timeout(F::ANSWER_WITHIN.unsigned_abs(), handling).await;
+            handled.unwrap_or(Err(Problem::BUSY))
+        };
+        answer.await.unwrap_or_else(Reply::from).into()
+    }
 }
 
 /// The `main` of a function behind the gateway.
 #[tokio::main(flavor = "current_thread")]
 pub async fn run_http<F: HttpFunction>() -> Result<(), Error> {
-    let function = &start::<F>()?;
-    let handler = |request| async move { Ok::<_, Infallible>(respond(function, request).await) };
+    let service = &start::<HttpService<F>>()?;
+    let handler = |request| async move { Ok::<_, Infallible>(service.respond(request).await) };
     lambda_http::run(service_fn(handler)).await
 }
 

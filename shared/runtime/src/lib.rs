@@ -18,7 +18,7 @@ pub use bounded_cache::BoundedCache;
 pub use clock::Clock;
 pub use environment::Environment;
 pub use expiring_cache::ExpiringCache;
-pub use function::{EventFunction, Function, HttpFunction, respond, run_events, run_http};
+pub use function::{EventFunction, Function, HttpFunction, HttpService, run_events, run_http};
 pub use http::Problem;
 pub use lambda_runtime::Error;
 pub use settings::{SettingError, Settings};

@@ -1,6 +1,7 @@
 //! The limits, which all instances share.
 
 use flashsale_tests::simulation::ORIGIN_SECRET;
+use runtime::http::ORIGIN_HEADER;
 
 use crate::support::*;
 
@@ -25,16 +26,14 @@ fn admitted(entries: &[(&str, &[(&'static str, &str)])]) -> usize {
 }
 
 #[test]
-fn a_forwarded_address_is_believed_only_with_the_cdns_secret() {
-    let from = |name, secret| {
+fn only_the_address_that_the_cdn_gives_is_believed() {
+    let from = |name| {
         let headers = ["198.51.100.1:4000", "198.51.100.2:4000", "198.51.100.2:4001"]
-            .map(|address| [(name, address), ("x-flashsale-origin", secret)]);
+            .map(|address| [(name, address), (ORIGIN_HEADER, ORIGIN_SECRET)]);
         admitted(&headers.each_ref().map(|headers| ("203.0.113.7", &headers[..])))
     };
-    assert_eq!(from("x-forwarded-for", ORIGIN_SECRET), 1);
-    assert_eq!(from("cloudfront-viewer-address", "a guess"), 1);
-    assert_eq!(from("cloudfront-viewer-address", ""), 1);
-    assert_eq!(from("cloudfront-viewer-address", ORIGIN_SECRET), 2);
+    assert_eq!(from("x-forwarded-for"), 1);
+    assert_eq!(from("cloudfront-viewer-address"), 2);
 }
 
 #[test]
@@ -46,9 +45,7 @@ fn a_slash_64_is_one_address_and_a_mapped_address_is_its_own() {
     assert_eq!(direct(["::ffff:203.0.113.7", "::ffff:203.0.113.8"]), 2);
 
     let behind_the_cdn = ["2001:db8:0:1::1:443", "2001:db8:0:1::2:5000", "2001:db8:0:2::1:443"]
-        .map(|address| {
-            [("cloudfront-viewer-address", address), ("x-flashsale-origin", ORIGIN_SECRET)]
-        });
+        .map(|address| [("cloudfront-viewer-address", address), (ORIGIN_HEADER, ORIGIN_SECRET)]);
     assert_eq!(
         admitted(&behind_the_cdn.each_ref().map(|headers| ("203.0.113.7", &headers[..]))),
         2

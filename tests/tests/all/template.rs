@@ -8,9 +8,9 @@ use std::{
 use local::{
     conditions::Conditions,
     functions::Instance,
-    template::{self, Function, TEMPLATE, entries, list},
+    template::{self, Function, TEMPLATE, Trigger, entries, list},
 };
-use runtime::{Environment, Settings, settings};
+use runtime::{Environment, Settings, http::ORIGIN_HEADER, settings};
 
 use crate::support::*;
 
@@ -210,7 +210,132 @@ fn no_call_is_without_a_right_and_no_right_without_a_call() {
         let mut granted = granted(&function, &settings);
         granted.retain(|(action, _)| action != "ses:SendEmail");
         assert_eq!(granted, used, "{}", function.name);
+        if OPEN_TO_ALL.contains(&function.name) {
+            for call in calls.iter().filter(|call| call.caller == function.name) {
+                assert!(conditions_allow(&function, call), "{call:?}");
+            }
+        }
     }
+}
+
+/// The functions that ask for no token, ticket or signature.
+const OPEN_TO_ALL: [&str; 2] = ["sale-api", "storefront"];
+
+/// Whether the function has a statement for a call of one table, and the call meets its conditions.
+fn conditions_allow(function: &Function, call: &Call) -> bool {
+    let body = &call.body;
+    let batch = list(&body["RequestItems"]["LedgerTable"]["Keys"]).map(|key| &key["pk"]);
+    let values = &body["ExpressionAttributeValues"];
+    let single = [&body["Key"]["pk"], &body["Item"]["pk"], &values[":pk"], &values[":lane"]];
+    let keys: Vec<_> = batch.chain(single).filter_map(|key| key["S"].as_str()).collect();
+    let attributes =
+        body["ProjectionExpression"].as_str().unwrap_or_default().split_terminator(", ");
+    let attributes: Vec<_> = attributes.collect();
+    let all_among = |given: &[&str], allowed: &Value| {
+        let is_allowed = |value| list(allowed).any(|it| fits(it.as_str().unwrap(), value));
+        allowed.is_null() || given.iter().copied().all(is_allowed)
+    };
+    let (action, resource) = needed(call).remove(0);
+    let statements = list(&function.properties["Policies"]).flat_map(|it| list(&it["Statement"]));
+    statements.into_iter().any(|statement| {
+        let (condition, named) = (&statement["Condition"], statement["Resource"].to_string());
+        let select = &condition["StringEquals"]["dynamodb:Select"];
+        list(&statement["Action"]).any(|own| *own == action)
+            && named.contains(resource.split('/').next().unwrap())
+            && named.contains("/index/") == resource.contains("/index/")
+            && all_among(&keys, &condition["ForAllValues:StringLike"]["dynamodb:LeadingKeys"])
+            && all_among(
+                &attributes,
+                &condition["ForAllValues:StringEquals"]["dynamodb:Attributes"],
+            )
+            && (select.is_null() || *select == body["Select"])
+    })
+}
+
+#[test]
+fn a_function_that_anybody_can_call_reaches_no_contact_and_changes_no_stock() {
+    let mut forbidden = Vec::new();
+    for table in ["LedgerTable", "OrdersTable"] {
+        for pk in ["sale#entries#00", "sale#accounts#00", "sale#orders#00"] {
+            let key = json!({"pk": {"S": pk}});
+            let values = json!({":pk": {"S": pk}});
+            forbidden.extend([
+                ("GetItem", json!({"TableName": table, "Key": key})),
+                ("BatchGetItem", json!({"RequestItems": {"LedgerTable": {"Keys": [key]}}})),
+                ("Query", json!({"TableName": table, "ExpressionAttributeValues": values})),
+            ]);
+        }
+        let lane = json!({":lane": {"S": "sale#a#0"}});
+        let whole =
+            json!({"TableName": table, "IndexName": "open", "ExpressionAttributeValues": lane});
+        let mut contact = whole.clone();
+        (contact["Select"], contact["ProjectionExpression"]) =
+            ("SPECIFIC_ATTRIBUTES".into(), "contact".into());
+        forbidden.extend([("Query", whole), ("Query", contact)]);
+        for pk in ["sale#stock#a#0", "sale#cursor#a", "sale#entries#00", "sale#orders#00"] {
+            let write = json!({"TableName": table, "Key": {"pk": {"S": pk}}});
+            forbidden.extend(["PutItem", "UpdateItem", "DeleteItem"].map(|it| (it, write.clone())));
+        }
+    }
+    for function in template::functions().filter(|it| OPEN_TO_ALL.contains(&it.name)) {
+        assert!(list(&function.properties["Policies"]).all(|it| it["Statement"].is_array()));
+        for (operation, body) in forbidden.clone() {
+            let call = Call { caller: function.name, operation: operation.into(), body };
+            assert!(!conditions_allow(&function, &call), "{call:?}");
+        }
+    }
+}
+
+#[test]
+fn with_a_cdn_no_route_serves_a_request_that_went_round_it() {
+    story_with_services(async |world| {
+        let environment = Environment::new(world.settings().into()).unwrap();
+        for function in template::functions() {
+            let instance = Instance::start(function.name, &environment).unwrap();
+            for trigger in function.triggers() {
+                let Trigger::Route { method, path } = trigger else { continue };
+                for shown in [None, Some(""), Some("a guess")] {
+                    let request = axum::http::Request::builder().method(method);
+                    let request = shown
+                        .into_iter()
+                        .fold(request, |it, shown| it.header(ORIGIN_HEADER, shown));
+                    let request = request.uri(path.replace(['{', '}'], "")).body("").unwrap();
+                    let event =
+                        local::events::http(&request, path, [203, 0, 113, 7].into(), world.now());
+                    let answer = instance.request(&event).await.unwrap();
+                    let problem: Value = serde_json::from_slice(answer.body()).unwrap();
+                    assert_eq!(problem["code"], "wrong_host", "{method} {path}");
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn the_template_names_this_release() {
+    assert_eq!(TEMPLATE["Outputs"]["Version"]["Value"], env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn a_function_refuses_a_login_secret_beside_a_jwks() {
+    let mut values = story(async |world| world.settings());
+    values.insert(settings::JWKS_URL.into(), "https://shop.invalid/jwks".into());
+    let start = |values: &BTreeMap<_, _>| {
+        Instance::start("entry-api", &Environment::new(values.clone().into()).unwrap())
+    };
+    assert!(start(&values).err().unwrap().to_string().contains(settings::JWKS_URL));
+    values.insert(settings::JWT_SECRET.into(), settings::NONE.into());
+    assert!(start(&values).is_ok());
+}
+
+#[test]
+fn the_usual_endpoint_setting_counts_unless_the_service_has_its_own() {
+    let mut values = story(async |world| world.settings());
+    values.insert("AWS_ENDPOINT_URL".into(), "http://127.0.0.1:1".into());
+    let environment = Environment::new(values.into()).unwrap();
+    let endpoint = |own| environment.config_for(own).unwrap().endpoint_url().unwrap().to_owned();
+    assert_eq!(endpoint(settings::SQS_ENDPOINT), "http://sqs.invalid");
+    assert_eq!(endpoint("FLASHSALE_UNSET_ENDPOINT"), "http://127.0.0.1:1");
 }
 
 #[test]
@@ -292,7 +417,7 @@ fn every_function_is_watched_by_alarms_of_a_size_that_cloudwatch_takes() {
     }
 }
 
-/// CloudFront's `*` stands for any characters, a slash among them.
+/// CloudFront's and IAM's `*` stands for any characters, a slash among them.
 fn fits(pattern: &str, path: &str) -> bool {
     match pattern.split_once('*') {
         None => pattern == path,

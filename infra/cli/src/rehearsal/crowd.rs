@@ -34,7 +34,6 @@ pub struct Crowd {
     /// As the CDN would serve it.
     pub status: watch::Receiver<Status>,
     url: String,
-    origin_secret: String,
     seed: OnceCell<Seed>,
     scripts: Semaphore,
     people: Semaphore,
@@ -42,18 +41,12 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub fn new(
-        connection: &Connection,
-        shop: Shop,
-        origin_secret: String,
-        status: watch::Receiver<Status>,
-    ) -> Self {
+    pub fn new(connection: &Connection, shop: Shop, status: watch::Receiver<Status>) -> Self {
         Self {
             http: connection.http.clone(),
             shop,
             status,
             url: connection.url.clone(),
-            origin_secret,
             seed: OnceCell::new(),
             scripts: Semaphore::new(CONNECTIONS_FOR_SCRIPTS),
             people: Semaphore::new(CONNECTIONS_FOR_PEOPLE),
@@ -73,7 +66,6 @@ impl Crowd {
     pub fn request(&self, number: u32, method: Method, path: &str) -> RequestBuilder {
         let address = Ipv4Addr::from_bits(0x0a00_0000 + number);
         (self.http.request(method, format!("{}{path}", self.url)))
-            .header("x-flashsale-origin", &self.origin_secret)
             .header("cloudfront-viewer-address", format!("{address}:443"))
     }
 

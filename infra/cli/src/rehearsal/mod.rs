@@ -22,7 +22,7 @@ use local::{Options, Stack, shop::Shop};
 use log::Step;
 use operator::{Operator, new_key};
 use outcome::{Latency, Moment, Outcome, Winners};
-use runtime::settings;
+use runtime::{http::ORIGIN_HEADER, settings};
 use tokio::{
     sync::watch,
     task::JoinSet,
@@ -73,14 +73,16 @@ pub async fn run(options: Rehearse, terminal: Terminal) -> Result<()> {
         ..Options::in_folder(folder.path().to_owned())
     })
     .await?;
-    let connection = Connection::local(&stack.description)?;
+    let as_the_cdn = [(ORIGIN_HEADER.parse()?, origin_secret.parse()?)].into_iter().collect();
+    let mut connection = Connection::local(&stack.description)?;
+    connection.http = local::client_builder().no_proxy().default_headers(as_the_cdn).build()?;
     let (operator, id) = (&connection.operator, file.terms.id.clone());
 
     hurry(&mut file.terms, operator.clock.now() + SignedDuration::from_hours(24));
     operator.apply(&file.terms, &file.page, &new_key()).await?;
     let (cdn, status) = watch::channel(connection.status(&id).await?);
     let shop = Shop::new(&stack.environment.settings)?;
-    let crowd = Arc::new(Crowd::new(&connection, shop, origin_secret, status));
+    let crowd = Arc::new(Crowd::new(&connection, shop, status));
     let buyers = enter(&crowd, options.buyers, &wanted).await?;
 
     hurry(&mut file.terms, operator.clock.now() + SignedDuration::from_secs(1));

@@ -10,7 +10,7 @@ mod waiting;
 pub use lambda_http::http::{HeaderValue, Method, StatusCode, header};
 pub use origin::Origin;
 pub use problem::Problem;
-pub use proxy::TrustedProxy;
+pub use proxy::{ORIGIN_HEADER, TrustedProxy};
 pub use reply::{Reply, cache_control};
 pub use request::Request;
 pub use waiting::waiting_page;

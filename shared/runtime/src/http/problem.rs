@@ -29,6 +29,8 @@ pub enum Problem {
     EntriesNotOpen(Timestamp),
     #[error("This order URL was not given to this buyer.")]
     InvalidOrderUrl,
+    #[error("This is the gateway behind the CDN. Use the address in the stack's output Url.")]
+    WrongHost,
     #[error("There is no such sale.")]
     UnknownSale,
     #[error("There is no such order.")]
@@ -85,6 +87,7 @@ impl Problem {
             Self::EntriesNotOpen(_) => (StatusCode::CONFLICT, "entries_not_open"),
             Self::PhoneNotVerified(_) => (StatusCode::FORBIDDEN, "phone_not_verified"),
             Self::InvalidOrderUrl => (StatusCode::FORBIDDEN, "invalid_order_url"),
+            Self::WrongHost => (StatusCode::FORBIDDEN, "wrong_host"),
             Self::UnknownSale => (StatusCode::NOT_FOUND, "unknown_sale"),
             Self::NoOrder => (StatusCode::NOT_FOUND, "no_order"),
             Self::NotFound => (StatusCode::NOT_FOUND, "not_found"),

@@ -3,11 +3,14 @@ use std::net::{IpAddr, Ipv4Addr};
 use domain::address::Address;
 use subtle::ConstantTimeEq;
 
-use super::request::Request;
+use super::{problem::Problem, request::Request};
 use crate::{SettingError, Settings, settings};
 
-/// Tells where a request came from and went to. What the CDN says is believed only with its secret,
-/// since anyone can reach the gateway and send the same headers.
+/// The CDN sends its secret in this header.
+pub const ORIGIN_HEADER: &str = "x-flashsale-origin";
+
+/// Tells where a request came from and went to. The CDN is known by its secret, since anyone can
+/// reach the gateway and send the same headers.
 pub struct TrustedProxy {
     secret: Option<String>,
 }
@@ -15,6 +18,15 @@ pub struct TrustedProxy {
 impl TrustedProxy {
     pub fn new(settings: &Settings) -> Result<Self, SettingError> {
         Ok(Self { secret: settings.optional_secret(settings::ORIGIN_SECRET)? })
+    }
+
+    /// A stack that has a CDN serves no request that went round it, and so round the WAF.
+    pub(crate) fn admit(&self, request: &Request) -> Result<(), Problem> {
+        if self.secret.is_none() || self.has_forwarded(request) {
+            Ok(())
+        } else {
+            Err(Problem::WrongHost)
+        }
     }
 
     pub fn address(&self, request: &Request) -> Address {
@@ -33,9 +45,11 @@ impl TrustedProxy {
     }
 
     fn forwarded<'a>(&self, request: &'a Request, header: &str) -> Option<&'a str> {
-        let shown = request.header("x-flashsale-origin")?.as_bytes();
-        request.header(header).filter(|_| {
-            self.secret.as_ref().is_some_and(|secret| secret.as_bytes().ct_eq(shown).into())
-        })
+        request.header(header).filter(|_| self.has_forwarded(request))
+    }
+
+    fn has_forwarded(&self, request: &Request) -> bool {
+        let both = self.secret.as_ref().zip(request.header(ORIGIN_HEADER));
+        both.is_some_and(|(secret, shown)| secret.as_bytes().ct_eq(shown.as_bytes()).into())
     }
 }
