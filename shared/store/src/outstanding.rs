@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 
+use aws_sdk_dynamodb::types::Select;
 use domain::{
     ids::{ItemId, SaleId},
     order::Order,
@@ -79,7 +80,10 @@ impl Store {
         let keys: Vec<_> = IndexKey::all(sale, item, layout).collect();
         let mut queries = Vec::new();
         for table in [Table::Orders, Table::Ledger] {
-            queries.extend(keys.iter().map(|key| any(self.query_index(table, key).limit(1))));
+            // Only the keys, which is all that the template lets `sale-api` read of an order.
+            let query = |key| self.query_index(table, key).select(Select::SpecificAttributes);
+            let first = |key| query(key).projection_expression("pk, sk, lane, due").limit(1);
+            queries.extend(keys.iter().map(first).map(any));
         }
         any_of(queries).await
     }

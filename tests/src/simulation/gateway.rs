@@ -6,10 +6,11 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use axum::http::Request;
+use axum::http::{HeaderValue, Request};
 use local::template::{self, TEMPLATE, Trigger};
+use runtime::http::ORIGIN_HEADER;
 
-use super::{Model, World, capacity::Limits, lock};
+use super::{Model, ORIGIN_SECRET, World, capacity::Limits, lock};
 use crate::client::Answer;
 
 /// A method, and a path as the template has it.
@@ -99,7 +100,7 @@ impl World {
 
     pub(super) async fn request(
         self: Arc<Self>,
-        request: Request<String>,
+        mut request: Request<String>,
         source: IpAddr,
     ) -> Answer {
         let own = |status| Answer { status, ..Answer::default() };
@@ -110,6 +111,11 @@ impl World {
         lock(&self.gateway).charge(route);
         self.usage().gateway_requests += 1;
 
+        // Every request has come through the CDN, unless a test shows another secret.
+        request
+            .headers_mut()
+            .entry(ORIGIN_HEADER)
+            .or_insert(HeaderValue::from_static(ORIGIN_SECRET));
         let (world, event) =
             (self.clone(), local::events::http(&request, path, source, self.now()));
         // A task of its own, since a function runs to its end even if its caller leaves.
