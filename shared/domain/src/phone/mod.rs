@@ -1,5 +1,7 @@
 //! Phone numbers, reduced to E.164 so that every spelling of one number is one buyer.
 
+mod plain;
+
 use std::fmt;
 
 pub use phonenumber::country::Id as Region;
@@ -14,6 +16,13 @@ pub struct Phone(String);
 impl Phone {
     /// Reads any spelling of a possible number. `region` is for one that has no country code.
     pub fn parse(text: &str, region: Option<Region>) -> Option<Self> {
+        if plain::is_plain_mobile(text) && renumbered(text).is_none() {
+            return Some(Self(text.to_owned()));
+        }
+        Self::parse_any(text, region)
+    }
+
+    fn parse_any(text: &str, region: Option<Region>) -> Option<Self> {
         if text.len() > LONGEST_SPELLING {
             return None;
         }
@@ -132,6 +141,22 @@ mod tests {
         ] {
             assert_eq!(e164(text, None).as_deref(), Some(number), "{text}");
         }
+    }
+
+    #[test]
+    fn the_short_cut_never_differs_from_the_library() {
+        let (mut rng, mut plain) = (fastrand::Rng::with_seed(1), 0);
+        for code in (1..1000).filter(|code| DATABASE.by_code(code).is_some()) {
+            for _ in 0..200 {
+                let national: String = (0..rng.usize(5..=13)).map(|_| rng.digit(10)).collect();
+                let text = format!("+{code}{national}");
+                if plain::is_plain_mobile(&text) {
+                    plain += 1;
+                    assert!(Phone::parse(&text, None) == Phone::parse_any(&text, None), "{text}");
+                }
+            }
+        }
+        assert!(plain > 3000 && plain::is_plain_mobile("+8613800138000"));
     }
 
     #[test]
