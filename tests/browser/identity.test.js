@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { checkOut, fact, logIn, newPage, press, requests, shows, startBrowser, visit } from './browser.js';
+import { checkOut, fact, logIn, newPage, press, pressAndConfirm, requests, shows, showsOnReturn, startBrowser, visit } from './browser.js';
 import { phone, startStack } from './stack.js';
 
 let stack, browser;
@@ -35,6 +35,34 @@ test('a second person on the same browser gets their own entry, in every tab', a
   assert.match(logins[0].url(), /prompt=login/);
   assert.match(await tab.innerText('#account'), /8001/);
   assert.notEqual(await fact(tab, 'orderId'), first);
+});
+
+test('a logout holds in every sale, until somebody has logged in', async (t) => {
+  const [sale, another] = [await race(), await race()];
+  const page = await visit(t, browser, sale);
+  await logIn(page);
+  await press(page, 'Log out');
+  const logins = requests(page, /shop\/login\?/);
+  await page.goto(another.page);
+  await page.click('#primary');
+  await page.waitForURL(/shop\/login/);
+  await page.goto(`${new URL(page.url()).searchParams.get('return_to')}#error=access_denied`);
+  await logIn(page, 1);
+  assert.deepEqual(logins.map((request) => /prompt=login/.test(request.url())), [true, true]);
+});
+
+test("a mail's link finds an order that a wish made on another device has won", async (t) => {
+  const sale = await stack.sale({ opensIn: 600 });
+  const [page, other] = [await visit(t, browser, sale), await visit(t, browser, sale)];
+  for (const device of [page, other]) await logIn(device).then(() => shows(device, 'entered'));
+  await pressAndConfirm(page, 'Withdraw');
+  await shows(page, 'withdrawn');
+  await page.goto('about:blank');
+  const { ticket } = await sale.enter(phone(), { item: 'a', quantity: 1 });
+  await sale.open();
+  await showsOnReturn(other, 'unpaid');
+  await page.goto(`${sale.page}#ticket=${ticket}`);
+  await shows(page, 'unpaid');
 });
 
 test('an answer that comes after logging out does not log the buyer in again', async (t) => {

@@ -50,6 +50,14 @@ test('the countdown is right on a clock five minutes off, in another zone, and a
   await until('the right countdown', isRight);
 });
 
+test('a draw asks for the time only on a device whose clock is wrong', async (t) => {
+  const [sale, page] = [await upcoming(), await newPage(t, browser)];
+  const asked = requests(page, /api\/time/);
+  await page.goto(sale.page);
+  await shows(page, 'drawOpen');
+  assert.equal(asked.length, 0);
+});
+
 test('an entry that has not got through says so, and is retried even from a hidden page', async (t) => {
   const sale = await upcoming();
   const page = await visit(t, browser, sale);

@@ -42,7 +42,13 @@ export class Api {
   time = () => call('GET', '/api/time');
 
   /** @type {() => Promise<Schema.Status>} */
-  status = () => call('GET', this.#sale);
+  status = async () => (await this.datedStatus()).status;
+
+  /** @type {() => Promise<{status: Schema.Status, date: number}>} */
+  datedStatus = () =>
+    call('GET', this.#sale, {
+      parse: (text, headers) => ({ status: JSON.parse(text), date: Date.parse(headers.get('date') ?? '') }),
+    });
 
   /** @type {() => Promise<Schema.DrawRecord>} */
   record = () => call('GET', `${this.#sale}/draw`);
@@ -88,9 +94,9 @@ export class Api {
  * Gives the answer's body, or throws `Refused` or `Unanswered`.
  * @param {string} method
  * @param {string} path
- * @param {{bearer?: string, body?: object, parse?: (text: string) => any}} [options]
+ * @param {{bearer?: string, body?: object, parse?: (text: string, headers: Headers) => any}} [options]
  */
-async function call(method, path, { bearer, body, parse = JSON.parse } = {}) {
+async function call(method, path, { bearer, body, parse = (text) => JSON.parse(text) } = {}) {
   const headers = new Headers();
   if (bearer) headers.set('authorization', `Bearer ${bearer}`);
   if (body) headers.set('content-type', 'application/json');
@@ -105,7 +111,7 @@ async function call(method, path, { bearer, body, parse = JSON.parse } = {}) {
     const response = await fetch(path, { ...request, credentials: 'omit' });
     retryAfterMs = 1000 * (Number(response.headers.get('retry-after')) || 0);
     const text = await response.text();
-    if (response.ok) return parse(text);
+    if (response.ok) return parse(text, response.headers);
     if (response.status !== 429 && response.status < 500) problem = JSON.parse(text);
   } catch (cause) {
     throw new Unanswered(retryAfterMs, { cause });

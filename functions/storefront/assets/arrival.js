@@ -22,7 +22,7 @@ export function arrive(state, address) {
   const failure = { refusal: answer.has('error') ? 'login_stopped' : 'unauthenticated', cause: errorCode(answer) };
   if (state.login && address.searchParams.get('login') === state.login) {
     const { wish, agreed } = state.entry ? NO_BUYER : state;
-    return { ...NO_BUYER, wish, agreed, login: null, loggedOut: null, ...(token && holder ? { token } : failure) };
+    return { ...NO_BUYER, wish, agreed, login: null, ...(token && holder ? { token, loggedOut: null } : failure) };
   }
   if (!holder) return state.entry ? {} : failure;
   return holder.sub === present?.sub ? {} : { offered: { token, ticket } };

@@ -181,7 +181,13 @@ export class Buyer {
 
   /** @param {string} ticket */
   async #withdraw(ticket) {
-    await this.#changeEntry(this.#api.withdraw(ticket)).catch(ignoring('ended'));
+    try {
+      await this.#changeEntry(this.#api.withdraw(ticket));
+    } catch (error) {
+      if (codeOf(error) === 'unauthenticated') throw error;
+      // The entry says why: the sale has ended, or the buyer has been kept out.
+      this.#entryDue = 0;
+    }
     this.#store.update({ request: null });
   }
 

@@ -4,23 +4,39 @@
 
 const JUMP_MS = 2000;
 
+/** An answer's Date is in whole seconds, and caches may have kept it for two more. */
+const OLDEST_DATE_MS = 3000;
+
+/** The gap between the device's two clocks. It changes if either jumps or stops. */
+const gap = () => Date.now() - performance.now();
+
 export class Clock {
   #offset = 0;
-  /** The gap between the device's two clocks when last set. It changes if either jumps or stops. */
-  #gap = Infinity;
+  #gapWhenSet = Infinity;
+  #gapWhenCompared = Infinity;
 
   now = () => Date.now() + this.#offset;
 
   /**
-   * Asks the server only the first time, and after a jump.
-   * @param {Api} api
+   * Most devices are right, and finding that out this way costs no request.
+   * @param {number} date of an answer that has just come, or NaN
    */
-  async set(api) {
-    const gap = () => Date.now() - performance.now();
-    if (Math.abs(gap() - this.#gap) < JUMP_MS) return;
+  compare(date) {
+    const age = this.now() - date;
+    if (age >= 0 && age < OLDEST_DATE_MS) this.#gapWhenCompared = gap();
+  }
+
+  /**
+   * Asks the server, unless the clock is known to be right and has not jumped since.
+   * @param {Api} api
+   * @param {boolean} exactly whether an error of a second or two would matter
+   */
+  async set(api, exactly) {
+    const known = exactly ? [this.#gapWhenSet] : [this.#gapWhenSet, this.#gapWhenCompared];
+    if (known.some((earlier) => Math.abs(gap() - earlier) < JUMP_MS)) return;
     const sent = Date.now();
     const { now_ms } = await api.time();
     this.#offset = now_ms - (sent + Date.now()) / 2;
-    this.#gap = gap();
+    this.#gapWhenSet = gap();
   }
 }

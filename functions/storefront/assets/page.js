@@ -44,6 +44,8 @@ const hurry = () => loops.forEach((loop) => loop.hurry());
 function readAddress() {
   const address = new URL(location.href);
   store.update({ ...arrive(store.state, address), hidden: document.hidden, leaving: false });
+  // A mail's link may be about a wish that was made on another device.
+  if (address.hash.includes('ticket=')) buyer.readEntryAgain();
   // Out of the address bar, where a token would be shared or bookmarked with the page.
   address.searchParams.delete('login');
   history.replaceState(null, '', page.url + address.search + (address.hash.includes('=') ? '' : address.hash));
@@ -105,5 +107,6 @@ lookAgainAfterOutages();
 store.subscribe(redraw);
 for (const loop of loops) store.subscribe(() => loop.wake());
 readAddress();
+buyer.lookAgain();
 setInterval(() => document.hidden || redraw(), COUNTDOWN_TICK_MS);
 for (const loop of loops) loop.run();

@@ -124,10 +124,16 @@ export class Store {
     this.#listeners.push(listener);
   }
 
+  /**
+   * A login's session is not a sale's own, so a logout holds for them all.
+   * @param {string} name
+   */
+  #keyOf = (name) => (name === 'loggedOut' ? name : `${this.#saleId}:${name}`);
+
   /** @param {string} name */
   #load(name) {
     try {
-      const text = localStorage.getItem(`${this.#saleId}:${name}`);
+      const text = localStorage.getItem(this.#keyOf(name));
       if (text === this.#stored.get(name)) return;
       this.#stored.set(name, text);
       Object.assign(this.#known, { [name]: JSON.parse(text ?? 'null') });
@@ -141,7 +147,7 @@ export class Store {
    * @param {unknown} value
    */
   #save(name, value) {
-    const [key, text] = [`${this.#saleId}:${name}`, value === null ? null : JSON.stringify(value)];
+    const [key, text] = [this.#keyOf(name), value === null ? null : JSON.stringify(value)];
     try {
       this.#stored.set(name, localStorage.getItem(key));
       if (text === null) localStorage.removeItem(key);

@@ -2,8 +2,9 @@
 
 import { scoreOf } from './draw.js';
 import { LONGEST_BACK_OFF, SECOND, statusDue } from './pacing.js';
-import { awaitsScore, hasUnsent } from './standing.js';
+import { awaitsScore, hasUnsent, isDraw } from './standing.js';
 
+/** @import {Status} from 'openapi' */
 /** @import {Api} from './api.js' */
 /** @import {Clock} from './clock.js' */
 /** @import {State, Store} from './store.js' */
@@ -44,7 +45,7 @@ export class Watcher {
 
   async step() {
     if (!isWatching(this.#store.state)) return Infinity;
-    if (this.#store.state.status?.state !== 'ended') await this.#clock.set(this.#api);
+    await this.#setClock(this.#store.state.status);
 
     const { state } = this.#store;
     const { status, record, entry, now } = state;
@@ -58,8 +59,20 @@ export class Watcher {
     return now >= recordDue ? this.#readRecord() : Math.min(due, recordDue) - now;
   }
 
+  /**
+   * Seconds matter at a race's opening, at a deadline, and for having seen a seal before its round.
+   * @param {Status | null} status
+   */
+  async #setClock(status) {
+    const hasDeadline = this.#store.state.order?.state === 'unpaid';
+    if (!status || (status.state === 'ended' && !hasDeadline)) return;
+    await this.#clock.set(this.#api, hasDeadline || !isDraw(status) || status.line.draw_state === 'sealed');
+  }
+
   async #readStatus() {
-    const status = await this.#api.status();
+    const { status, date } = await this.#api.datedStatus();
+    this.#clock.compare(date);
+    await this.#setClock(status);
     const { now, witnessed } = this.#store.state;
     [this.#statusReadAt, this.#mustRead, this.#luck] = [now, false, Math.random()];
     this.#store.update({ status, statusIsBehind: false });

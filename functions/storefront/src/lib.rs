@@ -103,11 +103,11 @@ impl Storefront {
         let now = self.clock.now();
         let mut sales = self.store.sales(false).await?.readable;
         sales.retain(|sale| sale.phase(now) != Phase::Ended);
-        sales.truncate(MOST_LISTED);
         let with_page =
             async |sale: Sale| self.pages.of(&sale).await.map(|page| Listed { sale, page });
         let mut sales = try_join_all(Vec::from_iter(sales.into_iter().map(with_page))).await?;
         sales.retain(|listed| !listed.page.is_unlisted);
+        sales.truncate(MOST_LISTED);
         let look = sales.first().map(|listed| listed.page.clone()).unwrap_or_default();
         let shell = &Shell::plain(&self.assets, &look);
         Ok(shell.finish(&Listing { shell, sales: &sales, now }, None))
