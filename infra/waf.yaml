@@ -28,8 +28,8 @@ Resources:
       # Sampled requests would show buyers' tokens in the console.
       VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: flashsale, SampledRequestsEnabled: false}
       Rules:
-        # The shop's callbacks all come from one place and carry a signature. They have a rate of
-        # their own, and no other rule may block them.
+        # The shop's callbacks and Stripe's events come from few places and carry a signature. They
+        # have a rate of their own, and no other rule may block them.
         - Name: payments-rate
           Priority: 0
           Action: {Block: {CustomResponse: {ResponseCode: 429}}}
@@ -39,20 +39,18 @@ Resources:
               EvaluationWindowSec: 60
               Limit: !Ref CallbacksPerAddress
               ScopeDownStatement:
-                ByteMatchStatement:
+                RegexMatchStatement:
                   FieldToMatch: {UriPath: {}}
-                  PositionalConstraint: EXACTLY
-                  SearchString: /api/payments
+                  RegexString: ^/api/(payments|stripe)$
                   TextTransformations: [{Priority: 0, Type: NONE}]
           VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: payments-rate, SampledRequestsEnabled: false}
         - Name: payments
           Priority: 1
           Action: {Allow: {}}
           Statement:
-            ByteMatchStatement:
+            RegexMatchStatement:
               FieldToMatch: {UriPath: {}}
-              PositionalConstraint: EXACTLY
-              SearchString: /api/payments
+              RegexString: ^/api/(payments|stripe)$
               TextTransformations: [{Priority: 0, Type: NONE}]
           VisibilityConfig: {CloudWatchMetricsEnabled: true, MetricName: payments, SampledRequestsEnabled: false}
         - Name: rate

@@ -278,11 +278,13 @@ paths:
       summary: An order's `checkout_url`, in a stack that uses Stripe
       description: It leads to the order's session, or to the sale's page if the order cannot be paid.
       parameters:
-        - {name: order, in: query, required: true, schema: {type: string}}
+        - {name: order, in: query, schema: {type: string}}
+        - {name: returned, in: query, schema: {type: string}, description: 'In place of `order`, when Stripe sends a buyer back. The payment is looked up, and they go on to the page.'}
         - {name: language, in: query, schema: {type: string}, description: In place of `Accept-Language`.}
       responses:
         '303': {$ref: '#/components/responses/Onward'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
+        '404': {$ref: '#/components/responses/NotFound'}
         '503': {$ref: '#/components/responses/Page'}
 
   /api/stripe:

@@ -98,6 +98,7 @@ export async function startStripe(stackUrl) {
 
   function act(method, path, form, session) {
     if (path.endsWith('/expire')) return Object.assign(session, { status: 'expired' });
+    if (session) return session;
     const isOfRefunds = path === '/v1/refunds';
     if (method === 'GET') return { data: (isOfRefunds ? stripe.refunds : stripe.sessions).filter((it) => it.payment_intent === form.payment_intent) };
     return isOfRefunds ? refund(form.payment_intent, { flashsale_order: form['metadata[flashsale_order]'] }) : create(form);

@@ -116,6 +116,7 @@ test("Stripe's refusals and hangs are waited out, and its events may repeat and 
   [stripe.mishaps['/v1/checkout/sessions'], stripe.held] = [[429, 'hang', 500], []];
   await press(page, 'Pay now');
   await page.getByText('very busy').waitFor();
+  stripe.mishaps['/v1/checkout/sessions/cs_0'] = [429];
   await press(page, 'Pay');
   await shows(page, 'confirming');
 

@@ -10,7 +10,7 @@ use jiff::SignedDuration;
 use provider::{LoginError, Provider};
 use runtime::{
     Clock, Environment, Function, HttpFunction, Problem, SettingError,
-    http::{Origin, Reply, Request, header, waiting_page},
+    http::{Holdup, Origin, Reply, Request, header, waiting_page},
     metrics, settings,
 };
 use sales::{LookupError, Sales};
@@ -66,7 +66,8 @@ impl HttpFunction for OidcLogin {
                 departure.map_or("/".into(), |it| it.with_answer("error", "begun_elsewhere"));
             return Ok(Reply::redirect(&back)?);
         };
-        let wait = |not_before| Ok(waiting_page(&request.language(None), not_before));
+        let wait =
+            |not_before| Ok(waiting_page(Holdup::Crowd, &request.language(None), not_before));
         match outcome {
             Ok(reply) => Ok(reply),
             Err(Setback::Stack(Problem::Busy(time))) => wait(time.unsigned_abs()),

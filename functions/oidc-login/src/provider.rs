@@ -183,10 +183,15 @@ impl Provider {
     ) -> Result<Claims, LoginError> {
         let token = tokens.id_token().ok_or_else(|| unusable("it gave no ID token"))?;
         let now = std::time::SystemTime::try_from(self.clock.now()).map_err(unusable)?;
-        let verifier = client.id_token_verifier().set_time_fn(move || now.into());
-        token
+        // Some providers always name a further audience. `azp` then says whom the token was made for.
+        let verifier = (client.id_token_verifier().set_time_fn(move || now.into()))
+            .set_other_audience_verifier_fn(|_| true);
+        let claims = token
             .claims(&verifier, &attempt.nonce)
             .map_err(|error| unusable(format_args!("its ID token is refused: {error}")))?;
+        if claims.audiences().len() > 1 && claims.authorized_party() != Some(&self.client_id) {
+            return Err(unusable("its ID token has several audiences, and azp is not this client"));
+        }
         // The library keeps only the standard claims, and a sale's rules may name any.
         Ok(jsonwebtoken::dangerous::insecure_decode(token.to_string()).map_err(unusable)?.claims)
     }

@@ -23,8 +23,10 @@ impl Needs<'_> {
         scopes.into_iter().filter_map(|(scope, is_needed)| is_needed.then_some(scope)).collect()
     }
 
+    /// Some providers put an address in the ID token, and say only in userinfo that it is verified.
     pub fn are_met_by(&self, claims: &Claims) -> bool {
         self.claims().all(|name| claims.contains_key(name))
+            && self.contacts().all(|name| claims.contains_key(&format!("{name}_verified")))
     }
 
     pub fn token(&self, mut claims: Claims, now: Timestamp) -> String {
@@ -40,8 +42,10 @@ impl Needs<'_> {
 
     fn claims(&self) -> impl Iterator<Item = &str> {
         let rules = &self.sale.terms.eligibility;
-        let contacts =
-            self.scopes().into_iter().map(|it| if it == "phone" { "phone_number" } else { it });
-        contacts.chain(rules.claims.keys().chain(&rules.chances_claim).map(String::as_str))
+        self.contacts().chain(rules.claims.keys().chain(&rules.chances_claim).map(String::as_str))
+    }
+
+    fn contacts(&self) -> impl Iterator<Item = &str> {
+        self.scopes().into_iter().map(|scope| if scope == "phone" { "phone_number" } else { scope })
     }
 }

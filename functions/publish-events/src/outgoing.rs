@@ -116,6 +116,8 @@ impl Outgoing {
             data,
         };
         let json = serde_json::to_string(&event).expect("an event is plain data");
+        // SQS refuses these two, which would hold up the stream. JSON escapes the others that it does.
+        let json = json.replace('\u{fffe}', "\\ufffe").replace('\u{ffff}', "\\uffff");
         Self { id: event.id, json, readers: vec![Reader::Shop, Reader::Webhook], metric: None }
     }
 }

@@ -9,19 +9,21 @@ use runtime::{
     metrics,
 };
 use serde::Deserialize;
-use stripe::{Event, Refund, Session, StripeError};
+use stripe::{Event, PaymentIntent, Refund, Session, StripeError};
 
 use crate::StripeApi;
 
-/// A charge, or a refund.
 #[derive(Deserialize)]
-struct OfPayment {
+struct Charge {
     payment_intent: Option<String>,
 }
 
-enum Trouble {
-    NotRecorded(NotRecorded),
-    Stripe(StripeError),
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Trouble {
+    #[error(transparent)]
+    NotRecorded(#[from] NotRecorded),
+    #[error(transparent)]
+    Stripe(#[from] StripeError),
 }
 
 impl StripeApi {
@@ -63,24 +65,20 @@ impl StripeApi {
             "refund.created" | "refund.updated" | "refund.failed" | "charge.refund.updated" => {
                 self.record_refund(&object(event)?).await
             }
-            "charge.refunded" => {
-                let Some(payment_id) = object::<OfPayment>(event)?.payment_intent else {
-                    return Ok(());
-                };
-                let Some(id) = self.order_of(&payment_id).await? else { return Ok(()) };
-                for report in
-                    self.stripe.refunds_of(&payment_id).await?.iter().filter_map(Refund::report)
-                {
-                    self.payments.record_refund(&id, &report).await?;
-                }
-                Ok(())
-            }
+            "charge.refunded" => match object::<Charge>(event)?.payment_intent {
+                Some(payment_id) => self.record_refunds_of(&payment_id, None).await,
+                None => Ok(()),
+            },
+            "payment_intent.payment_failed" => match object::<PaymentIntent>(event)?.order_id() {
+                Some(id) => Ok(self.payments.record_decline(&id).await.map(drop)?),
+                None => Ok(()),
+            },
             _ => Ok(()),
         }
     }
 
     /// A session that is complete may still be waiting for its money.
-    async fn record_payment(&self, session: &Session) -> Result<(), Trouble> {
+    pub(crate) async fn record_payment(&self, session: &Session) -> Result<(), Trouble> {
         let (Some(id), Some(payment)) = (session.order_id(), session.payment()) else {
             return Ok(());
         };
@@ -109,23 +107,31 @@ impl StripeApi {
     }
 
     async fn record_refund(&self, refund: &Refund) -> Result<(), Trouble> {
-        let (report, has_failed) = (refund.report(), refund.status.as_deref() == Some("failed"));
-        let Some(payment_id) =
-            refund.payment_intent.as_ref().filter(|_| report.is_some() || has_failed)
-        else {
+        let is_settled = refund.report().is_some() || refund.has_failed();
+        let Some(payment_id) = refund.payment_intent.as_ref().filter(|_| is_settled) else {
             return Ok(());
         };
-        let id = match refund.order_id() {
+        self.record_refunds_of(payment_id, refund.order_id()).await
+    }
+
+    /// Asks Stripe how they stand now, since an event that says `succeeded` may come after the failure.
+    async fn record_refunds_of(
+        &self,
+        payment_id: &str,
+        order: Option<OrderId>,
+    ) -> Result<(), Trouble> {
+        let order = match order {
             Some(id) => Some(id),
             None => self.order_of(payment_id).await?,
         };
-        match (id, report) {
-            (Some(id), Some(report)) => drop(self.payments.record_refund(&id, &report).await?),
-            (Some(id), None) => metrics::fault(&format_args!(
-                "the refund {} for the order {id} has failed, and must be made another way",
-                refund.id
-            )),
-            (None, _) => {}
+        let Some(id) = order else { return Ok(()) };
+        let refunds = self.stripe.refunds_of(payment_id).await?;
+        for refund in refunds.iter().filter(|refund| refund.has_failed()) {
+            self.payments.change(&id, |it| it.with_failed_refund(payment_id, &refund.id)).await?;
+            metrics::fault(&format_args!("the refund {} for the order {id} has failed", refund.id));
+        }
+        for report in refunds.iter().filter_map(Refund::report) {
+            self.payments.record_refund(&id, &report).await?;
         }
         Ok(())
     }
@@ -141,16 +147,4 @@ impl StripeApi {
 
 fn object<'a, T: Deserialize<'a>>(event: &'a Event) -> Result<T, StripeError> {
     event.object().map_err(|_| StripeError::Unreadable)
-}
-
-impl From<NotRecorded> for Trouble {
-    fn from(cause: NotRecorded) -> Self {
-        Self::NotRecorded(cause)
-    }
-}
-
-impl From<StripeError> for Trouble {
-    fn from(cause: StripeError) -> Self {
-        Self::Stripe(cause)
-    }
 }

@@ -3,6 +3,7 @@
 
 mod events;
 mod paying;
+mod returning;
 
 use checkout::LinkReader;
 use jiff::SignedDuration;
@@ -55,8 +56,9 @@ impl HttpFunction for StripeApi {
     const LARGEST_BODY: usize = 1024 * 1024;
 
     async fn handle(&self, request: &Request) -> Result<Reply, Problem> {
-        match request.path()[..] {
-            ["api", "stripe", "checkout"] => self.send_to_checkout(request).await,
+        match (&request.path()[..], request.query("returned")) {
+            (["api", "stripe", "checkout"], None) => self.send_to_checkout(request).await,
+            (["api", "stripe", "checkout"], Some(order)) => self.take_back(&order).await,
             _ => self.take_event(request).await,
         }
     }

@@ -9,7 +9,7 @@ use domain::{
 };
 use runtime::{
     Problem,
-    http::{Reply, Request, waiting_page},
+    http::{Holdup, Reply, Request, waiting_page},
     metrics,
 };
 use store::StoreError;
@@ -17,81 +17,96 @@ use stripe::{NewSession, StripeError};
 
 use crate::StripeApi;
 
+/// Between tries while only the operator can help.
+const REST_IN_OUTAGE: Duration = Duration::from_secs(20);
+
+enum Destination {
+    /// The order's session, or the sale's page if the order cannot be paid.
+    Url(String),
+    Wait(Holdup),
+}
+
 impl StripeApi {
     pub(crate) async fn send_to_checkout(&self, request: &Request) -> Result<Reply, Problem> {
         let id = request.query("order").and_then(|token| self.links.order_id(&token));
         let id =
             id.ok_or(Problem::Unauthenticated("This is not a link to an order's checkout."))?;
         let language = request.language(request.query("language").as_deref());
-        let page_url = format!("{}/s/{}", self.origin.of(request), id.sale);
-        match self.destination(&id, &language, &page_url).await.inspect_err(metrics::report) {
-            Ok(Some(url)) => Ok(Reply::redirect(&url)?),
-            Ok(None) | Err(_) => Ok(waiting_page(&language, Duration::ZERO)),
+        let origin = self.origin.of(request);
+        let destination = self.destination(&id, &language, &origin).await;
+        match destination.inspect_err(metrics::report).unwrap_or(Destination::Wait(Holdup::Crowd)) {
+            Destination::Url(url) => Ok(Reply::redirect(&url)?),
+            Destination::Wait(Holdup::Crowd) => {
+                Ok(waiting_page(Holdup::Crowd, &language, Duration::ZERO))
+            }
+            Destination::Wait(outage) => Ok(waiting_page(outage, &language, REST_IN_OUTAGE)),
         }
     }
 
-    /// The order's session, or the sale's page if it cannot be paid. `None` is to wait.
     async fn destination(
         &self,
         id: &OrderId,
         language: &Language,
-        page_url: &str,
-    ) -> store::Result<Option<String>> {
-        let back = Some(format!("{page_url}#checkout=left"));
+        origin: &str,
+    ) -> store::Result<Destination> {
+        let back = Destination::Url(page_url(origin, id));
         let Some(mut order) = self.store.order(id).await? else { return Ok(back) };
         let attempt = order.checkout.attempt;
         if order.checkout.session.as_ref().is_some_and(|it| it.expires_at <= self.clock.now()) {
             order = self.store.change_order(order, |order| order.without_attempt(attempt)).await?;
         }
+        let mut holdup = Holdup::Crowd;
         if order.state == OrderState::Unpaid && order.checkout.session.is_none() {
-            order = self.open_session(order, language, page_url).await?;
+            (order, holdup) = self.open_session(order, language, origin).await?;
         }
-        Ok(match order.state {
-            OrderState::Unpaid => order.checkout.session.map(|session| session.url),
+        Ok(match (order.state, order.checkout.session) {
+            (OrderState::Unpaid, Some(session)) => Destination::Url(session.url),
+            (OrderState::Unpaid, None) => Destination::Wait(holdup),
             _ => back,
         })
     }
 
     /// The session is stored only if the order is still unpaid. So the event of its expiry either
-    /// knows of the session, or nobody has ever been given its address.
+    /// knows of the session, or nobody has ever been given its address. Also gives what to tell
+    /// a buyer whose order still has no session.
     async fn open_session(
         &self,
         order: Order,
         language: &Language,
-        page_url: &str,
-    ) -> store::Result<Order> {
+        origin: &str,
+    ) -> store::Result<(Order, Holdup)> {
         let attempt = order.checkout.attempt;
         if self.secrets.is_none() {
             metrics::fault(&"nobody is sent to Stripe until the secret of its webhook is set");
-            return self.hold(order).await;
+            return Ok((self.hold(order).await?, Holdup::NoPayments));
         }
-        let request = self.new_session(&order, language, page_url).await?;
+        let request = self.new_session(&order, language, origin).await?;
         let created = self.stripe.create_session(&request).await;
         let error =
             match created.and_then(|session| session.to_keep().ok_or(StripeError::Unreadable)) {
                 Ok(session) => {
-                    return self
-                        .store
-                        .change_order(order, |order| order.with_session(attempt, &session))
-                        .await;
+                    let keep = |order: &Order| order.with_session(attempt, &session);
+                    return Ok((self.store.change_order(order, keep).await?, Holdup::Crowd));
                 }
                 Err(error) => error,
             };
         let cause = format!("the order {} has no session yet: {error}", order.id);
-        if error.is_passing() {
-            tracing::warn!("{cause}")
+        let holdup = if error.is_passing() {
+            tracing::warn!("{cause}");
+            Holdup::Crowd
         } else {
-            metrics::fault(&cause)
-        }
+            metrics::fault(&cause);
+            Holdup::NoPayments
+        };
         let order = self.hold(order).await?;
         if matches!(error, StripeError::Busy(_)) {
-            return Ok(order);
+            return Ok((order, holdup));
         }
         // Another press of Pay may have got its session meanwhile, and that one stands.
         let give_up = |order: &Order| {
             order.without_attempt(attempt).filter(|_| order.checkout.session.is_none())
         };
-        self.store.change_order(order, give_up).await
+        Ok((self.store.change_order(order, give_up).await?, holdup))
     }
 
     async fn hold(&self, order: Order) -> store::Result<Order> {
@@ -103,7 +118,7 @@ impl StripeApi {
         &'a self,
         order: &'a Order,
         language: &'a Language,
-        page_url: &str,
+        origin: &str,
     ) -> store::Result<NewSession<'a>> {
         let sale = self.sales.sale(&order.id.sale).await.map_err(StoreError::from)?;
         let (page, terms) = (self.pages.of(&sale).await?, &sale.terms);
@@ -114,8 +129,13 @@ impl StripeApi {
             product: format!("{} · {name}", page.title_for(language, terms)),
             language,
             ship_to: &self.ship_to,
-            success_url: format!("{page_url}#checkout=done"),
-            cancel_url: format!("{page_url}#checkout=left"),
+            success_url: format!("{origin}/api/stripe/checkout?returned={}", order.id),
+            cancel_url: page_url(origin, &order.id),
         })
     }
+}
+
+/// For a buyer who has not paid.
+fn page_url(origin: &str, order: &OrderId) -> String {
+    format!("{origin}/s/{}#checkout=left", order.sale)
 }

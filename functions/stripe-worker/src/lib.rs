@@ -3,7 +3,9 @@
 
 use domain::{event::REFUND_DUE, order::Order};
 use payments::{NotRecorded, Payments};
-use runtime::{Clock, Environment, Error, EventFunction, Function, SettingError, settings};
+use runtime::{
+    Clock, Environment, Error, EventFunction, Function, SettingError, metrics, settings,
+};
 use store::{Queue, Store};
 use stripe::{Refund, Stripe, StripeError};
 use subscriber::{NotYet, Received, SqsBatchResponse, SqsEvent, Subscriber};
@@ -48,7 +50,7 @@ impl Subscriber for StripeWorker {
             (Some(due), _) if received.event.r#type == REFUND_DUE => {
                 self.refund(&order, &due.payment_id).await
             }
-            (_, Some(session)) => self.stripe.expire_session(&session.id).await.map_err(not_yet),
+            (_, Some(session)) => self.end_session(&order, &session.id).await,
             (_, None) => Ok(()),
         }
     }
@@ -59,6 +61,23 @@ impl Subscriber for StripeWorker {
 }
 
 impl StripeWorker {
+    /// One that is no longer open may have been paid with no event getting through. Recording that
+    /// payment makes its refund due.
+    async fn end_session(&self, order: &Order, id: &str) -> Result<(), NotYet> {
+        if self.stripe.expire_session(id).await.map_err(not_yet)? {
+            return Ok(());
+        }
+        let payment = self.stripe.session(id).await.map_err(not_yet)?.and_then(|it| it.payment());
+        let Some(payment) = payment.filter(|it| order.payment(&it.payment_id).is_none()) else {
+            return Ok(());
+        };
+        metrics::fault(&format_args!(
+            "the order {} was paid for at Stripe, but no event had said so: check the webhook",
+            order.id
+        ));
+        self.payments.record_payment(&order.id, &payment, None).await.map(drop).map_err(unrecorded)
+    }
+
     /// A refund that Stripe has yet to complete is recorded when its event comes.
     async fn refund(&self, order: &Order, payment_id: &str) -> Result<(), NotYet> {
         // A payment that the shop took before the stack used Stripe is for the shop to refund.
@@ -73,12 +92,16 @@ impl StripeWorker {
                 None => self.stripe.refunds_of(payment_id).await.map_err(not_yet)?,
             };
         for report in refunds.iter().filter_map(Refund::report) {
-            self.payments.record_refund(&order.id, &report).await.map_err(|cause| match cause {
-                NotRecorded::Store(error) => NotYet::from(error),
-                cause => cause.into(),
-            })?;
+            self.payments.record_refund(&order.id, &report).await.map_err(unrecorded)?;
         }
         Ok(())
+    }
+}
+
+fn unrecorded(cause: NotRecorded) -> NotYet {
+    match cause {
+        NotRecorded::Store(error) => error.into(),
+        cause => cause.into(),
     }
 }
 

@@ -106,6 +106,18 @@ impl Order {
         Some(next)
     }
 
+    /// Takes back a refund that was recorded as made. If it had helped to close a refund due, that
+    /// is due again.
+    pub fn with_failed_refund(&self, payment_id: &str, refund_id: &str) -> Option<Self> {
+        let mut next = self.next(self.state);
+        next.partial_refunds.retain(|part| part.repayment.refund_id != refund_id);
+        let was_part = next.partial_refunds.len() < self.partial_refunds.len();
+        let refund = next.refunds_due.iter_mut().find(|it| it.payment.payment_id == payment_id);
+        let undone =
+            refund.and_then(|it| it.made.take_if(|made| was_part || made.refund_id == refund_id));
+        (was_part || undone.is_some()).then_some(next)
+    }
+
     /// Whether the report has nothing to add: it is on record, or its payment is refunded in full.
     pub fn reflects(&self, report: &RefundReport) -> bool {
         let is_it = |part: &PartialRefund| {

@@ -84,12 +84,21 @@ impl Stripe {
         self.send(web::with_form(request, &form)?).await
     }
 
-    /// Succeeds too if it has already been completed or has expired.
-    pub async fn expire_session(&self, id: &str) -> Result<(), StripeError> {
+    /// `false` if it was no longer open: it has been completed, or has expired already.
+    pub async fn expire_session(&self, id: &str) -> Result<bool, StripeError> {
         let request = self.request(Method::POST, &format!("/v1/checkout/sessions/{id}/expire"));
-        match self.send::<IgnoredAny>(request.body(Vec::new()).map_err(WebError::from)?).await {
-            Err(StripeError::Refused { status: 400 | 404, .. }) => Ok(()),
-            outcome => outcome.map(drop),
+        match self.send_empty::<IgnoredAny>(request).await {
+            Err(StripeError::Refused { status: 400 | 404, .. }) => Ok(false),
+            outcome => outcome.map(|_| true),
+        }
+    }
+
+    /// `None` if it is not this key's, as a session of test mode is not a live key's.
+    pub async fn session(&self, id: &str) -> Result<Option<Session>, StripeError> {
+        let request = self.request(Method::GET, &format!("/v1/checkout/sessions/{id}"));
+        match self.send_empty(request).await {
+            Err(StripeError::Refused { status: 404, .. }) => Ok(None),
+            outcome => outcome.map(Some),
         }
     }
 
@@ -130,7 +139,11 @@ impl Stripe {
             .extend_pairs([("payment_intent", payment_id), ("limit", "100")])
             .finish();
         let request = self.request(Method::GET, &format!("{path}?{query}"));
-        Ok(self.send::<List<T>>(request.body(Vec::new()).map_err(WebError::from)?).await?.data)
+        Ok(self.send_empty::<List<T>>(request).await?.data)
+    }
+
+    async fn send_empty<T: DeserializeOwned>(&self, request: Builder) -> Result<T, StripeError> {
+        self.send(request.body(Vec::new()).map_err(WebError::from)?).await
     }
 
     fn request(&self, method: Method, path: &str) -> Builder {

@@ -8,6 +8,6 @@ mod session;
 mod signature;
 
 pub use client::{Stripe, StripeError};
-pub use objects::{Event, PaymentStatus, Refund, Session};
+pub use objects::{Event, PaymentIntent, PaymentStatus, Refund, Session};
 pub use session::{NewSession, ShipTo};
 pub use signature::WebhookSecrets;

@@ -67,9 +67,14 @@ struct Shipping {
 }
 
 #[derive(Deserialize)]
+pub struct PaymentIntent {
+    metadata: Metadata,
+}
+
+#[derive(Deserialize)]
 pub struct Refund {
     pub id: String,
-    pub status: Option<String>,
+    status: Option<String>,
     pub payment_intent: Option<String>,
     amount: u64,
     currency: String,
@@ -112,7 +117,18 @@ impl Session {
     }
 }
 
+impl PaymentIntent {
+    pub fn order_id(&self) -> Option<OrderId> {
+        order_in(&self.metadata)
+    }
+}
+
 impl Refund {
+    /// A bank can send a refund back days after it has succeeded.
+    pub fn has_failed(&self) -> bool {
+        self.status.as_deref() == Some("failed")
+    }
+
     /// Only a refund that the stack made says.
     pub fn order_id(&self) -> Option<OrderId> {
         order_in(&self.metadata)

@@ -35,6 +35,8 @@ pub struct Stripe {
     pub refunds: Vec<Value>,
     /// Events that the stack has not yet answered with 200.
     pub undelivered: usize,
+    /// As it does with an endpoint that is missing.
+    pub sends_no_events: bool,
 }
 
 /// How a buyer's payment goes.
@@ -105,6 +107,9 @@ impl World {
     pub fn tell(self: &Arc<Self>, kind: &str, object: Value) {
         let mut event = json!({"id": format!("evt_{}", fastrand::u64(..)), "type": kind});
         event["data"]["object"] = object;
+        if self.stripe().sends_no_events {
+            return;
+        }
         for _ in 0..1 + u8::from(self.mishap()) {
             self.stripe().undelivered += 1;
             let (world, body) = (self.clone(), event.to_string());
@@ -181,6 +186,9 @@ impl World {
         let metadata = json!({"flashsale_order": form.get("metadata[flashsale_order]")});
         match (request.method().clone(), &path[..]) {
             (Method::GET, ["checkout", "sessions"]) => of_payment(&self.stripe().sessions),
+            (Method::GET, ["checkout", "sessions", id]) => {
+                (200, find(&mut self.stripe().sessions, "id", id).unwrap().clone())
+            }
             (Method::GET, ["refunds"]) => of_payment(&self.stripe().refunds),
             (Method::POST, ["refunds"]) => self.refund(&form["payment_intent"], None, &metadata),
             (Method::POST, ["checkout", "sessions"]) => {
@@ -192,7 +200,7 @@ impl World {
                     "id": id, "url": format!("https://checkout.stripe.invalid/{id}"), "status": "open",
                     "payment_status": "unpaid", "expires_at": self.after(86_400).as_second(),
                     "amount_total": quantity * price, "currency": item("[price_data][currency]"),
-                    "locale": form["locale"], "metadata": metadata,
+                    "locale": form["locale"], "metadata": metadata, "success_url": form["success_url"],
                 });
                 self.stripe().sessions.push(session.clone());
                 (200, session)

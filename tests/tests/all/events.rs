@@ -123,15 +123,28 @@ fn the_largest_orders_and_one_that_can_never_be_sent_hold_up_no_other_event() {
         });
         put.table_name("OrdersTable").send().await.unwrap();
         site.pay(&order, "right").await;
-        let events = until(
-            "the payment",
-            async || world.events(),
-            |all| all.iter().any(|it| it["type"] == "order.paid"),
-        )
-        .await;
-        let ids =
-            events.iter().filter(|it| it["type"] == "refund.due").map(|it| it["id"].to_string());
-        assert_eq!(BTreeSet::from_iter(ids).len(), 20);
+        let count = |all: &[Value], kind: &str| {
+            let ids = all.iter().filter(|it| it["type"] == kind).map(|it| it["id"].to_string());
+            BTreeSet::from_iter(ids).len()
+        };
+        let have_come =
+            |all: &Vec<Value>| (count(all, "refund.due"), count(all, "order.paid")) == (20, 1);
+        until("every event", async || world.events(), have_come).await;
+    });
+}
+
+#[test]
+fn a_character_that_sqs_refuses_is_escaped() {
+    story(async |world| {
+        let site = open(&world, &race(&[1], world.now())).await;
+        let (_, order) = winner(&site, 1).await;
+        world.interfere(|call| {
+            assert!(!(call.is_sqs() && call.body.to_string().contains('\u{ffff}')));
+            None
+        });
+        site.pay(&order, "pay\u{ffff}").await;
+        seconds(2).await;
+        assert_eq!(world.events().last().unwrap()["data"]["payment_id"], "pay\u{ffff}");
     });
 }
 

@@ -86,6 +86,66 @@ fn a_payment_that_slips_through_is_refunded_by_itself() {
 }
 
 #[test]
+fn a_payment_whose_event_never_comes_is_kept_if_the_buyer_returns_and_else_refunded() {
+    for returns in [true, false] {
+        story_with_services(async |world| {
+            let (buyer, _, session) =
+                at_stripe(&world, &paying_within(10, race(&[1], world.now()))).await;
+            world.stripe().sends_no_events = true;
+            let way_back = world.stripe().sessions[0]["success_url"].as_str().unwrap().to_owned();
+            assert_eq!(buyer.press_pay(&way_back).await, None);
+            assert_eq!(buyer.order().await.text("state"), "unpaid");
+
+            let payment_id = world.pay_at_stripe(&session, Means::Card).await.unwrap();
+            if returns {
+                buyer.press_pay(&way_back).await;
+            }
+            seconds(30).await;
+            let outcome =
+                (buyer.order().await.body["state"].clone(), world.refunded_at_stripe(&payment_id));
+            assert_eq!(
+                outcome,
+                if returns { (json!("paid"), vec![]) } else { (json!("expired"), vec![PRICE]) }
+            );
+        });
+    }
+}
+
+#[test]
+fn a_refund_that_the_bank_sends_back_is_due_again_even_if_its_first_event_comes_last() {
+    story_with_services(async |world| {
+        let (buyer, _, session) = at_stripe(&world, &race(&[1], world.now())).await;
+        world.refund_at_stripe(&world.pay_at_stripe(&session, Means::Card).await.unwrap(), None);
+        buyer.until_order("cancelled").await;
+        let succeeded = world.stripe().refunds[0].clone();
+        world.stripe().refunds[0]["status"] = "failed".into();
+        let failed = world.stripe().refunds[0].clone();
+        for (kind, refund) in [("refund.failed", failed), ("refund.created", succeeded)] {
+            world.tell(kind, refund);
+            seconds(5).await;
+            assert_eq!(buyer.order().await.body["refunds_due"][0]["refund_id"], Value::Null);
+        }
+        assert_eq!(world.stripe().refunds.len(), 1, "it would only fail again");
+    });
+}
+
+#[test]
+fn a_declined_card_is_told_and_a_refused_key_is_not_called_a_crowd() {
+    story_with_services(async |world| {
+        let site = open(&world, &race(&[2], world.now())).await;
+        let (buyer, order) = winner(&site, 1).await;
+        let intent = json!({"metadata": {"flashsale_order": order.body["id"]}});
+        world.tell("payment_intent.payment_failed", intent);
+        until("the decline", || buyer.order(), |it| it.body["declined_at"].is_string()).await;
+
+        world.set_stripe(Endpoint::Answers(403));
+        let link = order.text("checkout_url");
+        let page = site.get(&link[link.find("/api/").unwrap()..]).await;
+        assert!(page.body.as_str().unwrap().contains("cannot take payments"));
+    });
+}
+
+#[test]
 fn a_slow_payment_that_fails_is_a_decline_and_the_next_press_gets_a_new_session() {
     story_with_services(async |world| {
         let (buyer, order, session) = at_stripe(&world, &race(&[1], world.now())).await;

@@ -13,4 +13,4 @@ pub use problem::Problem;
 pub use proxy::{ORIGIN_HEADER, TrustedProxy};
 pub use reply::{Reply, cache_control};
 pub use request::Request;
-pub use waiting::waiting_page;
+pub use waiting::{Holdup, waiting_page};

@@ -27,7 +27,8 @@ impl Request {
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.0.headers().get(name)?.to_str().ok()
+        // Not only ASCII: the cookies of the shop's whole domain come in one header.
+        str::from_utf8(self.0.headers().get(name)?.as_bytes()).ok()
     }
 
     pub fn query(&self, name: &str) -> Option<String> {

@@ -7,12 +7,13 @@ use jiff::SignedDuration;
 use serde_json::Value;
 
 use crate::{
-    client::{Buyer, persist, until},
+    client::{Buyer, persist},
     sales::{self, PRICE},
     simulation::{Fault, Model, World, checker::money, pause, simulate, stripe::Means},
 };
 
 const BUYERS: u32 = 24;
+const LOOKS_AT_PENDING_ORDER: u32 = 120;
 
 /// Room for a refund that has failed several times, and waits longer each time.
 const CALM_MINUTES: u32 = 30;
@@ -87,9 +88,15 @@ async fn shop(world: &Arc<World>, buyer: &Buyer) {
     pause(0..=5000).await;
     let url = buyer.order_url("a").await;
     persist(|| buyer.post(&url, 1)).await;
-    let is_written =
-        |order: &crate::client::Answer| order.is_order() && order.text("state") != "pending";
-    let order = until("the order", || buyer.order(), is_written).await;
+    // A storm can keep an order pending until it is over. The checker sees one that stays so.
+    let mut order = persist(|| buyer.order()).await;
+    for _ in 0..LOOKS_AT_PENDING_ORDER {
+        if !order.is_order() || order.text("state") != "pending" {
+            break;
+        }
+        pause(500..=500).await;
+        order = persist(|| buyer.order()).await;
+    }
     let Some(link) = order.body["checkout_url"].as_str() else { return };
     let (one, other) = join(buyer.press_pay(link), buyer.press_pay(link)).await;
 
