@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind, value_parser};
 use domain::ids::{EntryId, ItemId, SaleId};
+use jiff::SignedDuration;
 use url::Url;
 
 /// Sell a scarce item to a huge crowd at a set moment.
@@ -145,6 +146,12 @@ pub enum SaleCommand {
         /// Also give the load, quotas and cost for a crowd of this size
         #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000_000))]
         buyers: Option<u32>,
+        /// How long before the start that crowd begins to enter
+        #[arg(long, value_name = "DURATION", default_value = "5m", requires = "buyers", value_parser = time_to_enter)]
+        entering_over: SignedDuration,
+        /// The stack is deployed with no CDN
+        #[arg(long, requires = "buyers")]
+        no_cdn: bool,
         /// How many mails a second SES lets the account send
         #[arg(long, value_name = "N", default_value_t = 14, value_parser = value_parser!(u32).range(1..))]
         mail_rate: u32,
@@ -384,4 +391,10 @@ fn html_file(text: &str) -> Result<PathBuf, &'static str> {
 fn endpoint(text: &str) -> Result<String, &'static str> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.map(|_| text.to_owned()).ok_or("write a URL such as http://127.0.0.1:8000")
+}
+
+fn time_to_enter(text: &str) -> Result<SignedDuration, String> {
+    let range = SignedDuration::from_secs(1)..=SignedDuration::from_hours(365 * 24);
+    let parsed = crate::sale_file::values::duration(range)(text);
+    parsed.map_err(|objection| format!("{}; {}", objection.cause, objection.remedy))
 }

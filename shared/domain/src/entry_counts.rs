@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub const COUNTERS: u32 = 33;
 
 /// Up to this many first entries a second, each is counted.
-const EXACT_PER_SECOND: u32 = 200;
+pub const EXACT_PER_SECOND: u32 = 200;
 
 /// Above that, one in this many is counted, as this many.
 const SAMPLE_WEIGHT: u32 = 16;

@@ -11,30 +11,22 @@ use serde_json::{Value, json};
 
 use super::{
     Fault, Model, Usage, World,
-    capacity::Limits,
     engine::Engine,
     lock,
     network::{Reply, refusal},
+    partitions::{Key, Partitions},
 };
 use crate::call::{Call, key, partition_key};
 
 const TRANSACTION_LOCK: Duration = Duration::from_millis(10);
-const KEY_WRITE_UNITS: f64 = 1000.0;
-
-/// A key and a table alike take this many read units in place of one write unit.
-const READS_PER_WRITE: f64 = 3.0;
 
 const KILOBYTES_PER_READ_UNIT: f64 = 4.0;
 
 const THROTTLED: &str = "ProvisionedThroughputExceededException";
 
-/// A table or its index, and one partition key in it; an empty key stands for the whole.
-type Scope = (String, bool, String);
-
 pub struct DynamoDb {
-    engine: Engine,
-    table_write_units: f64,
-    limits: Limits<Scope>,
+    pub engine: Engine,
+    partitions: Partitions,
     locked: HashSet<String>,
     in_progress: HashSet<String>,
     /// A digest of what was written under each token.
@@ -71,8 +63,7 @@ impl DynamoDb {
     pub fn new(model: &Model) -> Self {
         Self {
             engine: Engine::new(model.lag),
-            table_write_units: model.table_write_units,
-            limits: Limits::default(),
+            partitions: Partitions::new(model.warm_write_units),
             locked: HashSet::new(),
             in_progress: HashSet::new(),
             committed: HashMap::new(),
@@ -93,9 +84,12 @@ impl DynamoDb {
         }
         let values = &call.body["ExpressionAttributeValues"];
         let queried = values[":pk"]["S"].as_str().or(values[":lane"]["S"].as_str());
-        let partition = queried.unwrap_or(partition_key(&call.body));
-        let scope = (table(&call.body), call.body.get("IndexName").is_some(), partition.to_owned());
-        if self.is_spent(&scope) {
+        let key = Key {
+            table: table(&call.body),
+            is_of_index: call.body.get("IndexName").is_some(),
+            value: queried.unwrap_or(partition_key(&call.body)).to_owned(),
+        };
+        if self.partitions.is_spent(&key) {
             usage.throttles += 1;
             return refusal(400, THROTTLED);
         }
@@ -107,7 +101,7 @@ impl DynamoDb {
         }
         let reply = self.engine.read(call);
         let units = reply.1["ConsumedCapacity"]["CapacityUnits"].as_f64().unwrap().max(0.5);
-        self.charge_read(scope, units, usage);
+        self.charge_read(&key, units, usage);
         reply
     }
 
@@ -116,13 +110,13 @@ impl DynamoDb {
         let mut undone = call.body["RequestItems"].clone();
         let (mut served, mut left) = (Vec::new(), Vec::new());
         for key in list(&undone["LedgerTable"]["Keys"]).cloned() {
-            if self.is_spent(&in_ledger(&key)) {
+            if self.partitions.is_spent(&in_ledger(&key)) {
                 usage.throttles += 1;
                 left.push(key);
             } else if partial && !served.is_empty() && fastrand::bool() {
                 left.push(key);
             } else {
-                self.charge_read(in_ledger(&key), 1.0, usage);
+                self.charge_read(&in_ledger(&key), 1.0, usage);
                 served.push(key);
             }
         }
@@ -134,7 +128,7 @@ impl DynamoDb {
         if let Some(Value::Array(items)) = body.pointer_mut("/Responses/LedgerTable") {
             for item in items.iter() {
                 let beyond_first = (kilobytes(item) / KILOBYTES_PER_READ_UNIT).ceil() - 1.0;
-                self.charge_read(in_ledger(item), beyond_first, usage);
+                self.charge_read(&in_ledger(item), beyond_first, usage);
             }
             fastrand::shuffle(items);
         }
@@ -159,7 +153,7 @@ impl DynamoDb {
         let struck = fastrand::usize(..writes.len());
         let mut reasons = Vec::new();
         for (index, (_, write)) in writes.iter().enumerate() {
-            let spent = self.scopes(write).iter().any(|scope| self.is_spent(scope));
+            let spent = self.keys_written(write).iter().any(|key| self.partitions.is_spent(key));
             usage.throttles += u64::from(spent);
             let injected = fault.filter(|_| index == struck);
             reasons.push(if spent || injected == Some(Fault::Throttle) {
@@ -227,14 +221,14 @@ impl DynamoDb {
         (reply, took_effect)
     }
 
-    fn charge_read(&mut self, scope: Scope, units: f64, usage: &mut Usage) {
+    fn charge_read(&mut self, key: &Key, units: f64, usage: &mut Usage) {
         usage.read_units += units;
-        self.charge(scope, units / READS_PER_WRITE);
+        self.partitions.charge_reads(key, units);
     }
 
     fn charge_write(&mut self, call: &Call, write: &Value, units: f64, usage: &mut Usage) {
         *usage.write_units.entry(call.subject()).or_default() += units;
-        self.charge((table(write), false, partition_key(write).to_owned()), units);
+        self.partitions.charge_writes(&in_table(write), units);
     }
 
     /// Leaving the index is one write, and entering it another.
@@ -250,37 +244,32 @@ impl DynamoDb {
         for lane in left.into_iter().chain(entered) {
             let units = kilobytes(&write["Item"]);
             *usage.write_units.entry(call.subject()).or_default() += units;
-            self.charge((table(write), true, lane), units);
+            self.partitions.charge_writes(&in_index(write, &lane), units);
         }
     }
 
     /// A hot index key throttles the table's writes too.
-    fn scopes(&self, write: &Value) -> Vec<Scope> {
+    fn keys_written(&self, write: &Value) -> Vec<Key> {
         let lanes = [
             write["Item"]["lane"]["S"].as_str(),
             self.lanes.get(&record(write)).map(String::as_str),
         ];
-        let in_index =
-            lanes.into_iter().flatten().map(|lane| (table(write), true, lane.to_owned()));
-        in_index.chain([(table(write), false, partition_key(write).to_owned())]).collect()
-    }
-
-    fn is_spent(&self, scope: &Scope) -> bool {
-        self.limits.is_spent(scope, 1.0) || self.limits.is_spent(&whole(scope), 1.0)
-    }
-
-    fn charge(&mut self, scope: Scope, write_units: f64) {
-        self.limits.charge(whole(&scope), write_units / self.table_write_units);
-        self.limits.charge(scope, write_units / KEY_WRITE_UNITS);
+        let lanes = lanes.into_iter().flatten().map(|lane| in_index(write, lane));
+        lanes.chain([in_table(write)]).collect()
     }
 }
 
-fn whole((table, index, _): &Scope) -> Scope {
-    (table.clone(), *index, String::new())
+fn in_table(write: &Value) -> Key {
+    Key { table: table(write), is_of_index: false, value: partition_key(write).to_owned() }
 }
 
-fn in_ledger(record: &Value) -> Scope {
-    ("LedgerTable".to_owned(), false, record["pk"]["S"].as_str().unwrap().to_owned())
+fn in_index(write: &Value, lane: &str) -> Key {
+    Key { table: table(write), is_of_index: true, value: lane.to_owned() }
+}
+
+fn in_ledger(record: &Value) -> Key {
+    let value = record["pk"]["S"].as_str().unwrap().to_owned();
+    Key { table: "LedgerTable".into(), is_of_index: false, value }
 }
 
 fn table(request: &Value) -> String {

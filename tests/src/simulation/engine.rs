@@ -13,7 +13,7 @@ use crate::call::{Call, partition_key};
 const PARTITIONS: usize = 4;
 
 pub struct Engine {
-    primary: Database,
+    pub primary: Database,
     copy: Option<Database>,
     lag: Duration,
     on_their_way: [VecDeque<(Instant, &'static str, Value)>; PARTITIONS],

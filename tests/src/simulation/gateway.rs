@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     net::IpAddr,
+    ops::RangeInclusive,
     sync::{Arc, LazyLock},
 };
 
@@ -10,14 +11,19 @@ use axum::http::{HeaderValue, Request};
 use local::template::{self, TEMPLATE, Trigger};
 use runtime::http::ORIGIN_HEADER;
 
-use super::{Model, ORIGIN_SECRET, World, capacity::Limits, lock};
+use super::{Model, ORIGIN_SECRET, World, capacity::Limits, lock, pause};
 use crate::client::Answer;
 
 /// A method, and a path as the template has it.
 pub type Route = (&'static str, &'static str);
 
-/// An account's burst is half its rate.
-const ACCOUNT_BURST_SECONDS: f64 = 0.5;
+/// An account's in the newer regions. Unlike its rate, it cannot be raised.
+const ACCOUNT_BURST: f64 = 1250.0;
+
+/// What the gateway and the invoke add, on the way to a function and on the way back. AWS publishes
+/// no figure, so these are assumed.
+const WAY_IN_MS: RangeInclusive<u64> = 6..=18;
+const WAY_OUT_MS: RangeInclusive<u64> = 3..=8;
 
 /// Each route, and its function.
 static ROUTES: LazyLock<Vec<(Route, &str)>> = LazyLock::new(|| {
@@ -80,7 +86,7 @@ impl Gateway {
     fn is_spent(&self, route: Route) -> bool {
         let Throttle { per_second, burst } = self.throttles[&route];
         self.used.is_spent(&Some(route), burst / per_second)
-            || self.used.is_spent(&None, ACCOUNT_BURST_SECONDS)
+            || self.used.is_spent(&None, ACCOUNT_BURST / self.account_per_second)
     }
 
     fn charge(&mut self, route: Route) {
@@ -120,9 +126,11 @@ impl World {
             (self.clone(), local::events::http(&request, path, source, self.now()));
         // A task of its own, since a function runs to its end even if its caller leaves.
         let invocation = tokio::spawn(async move {
+            pause(WAY_IN_MS).await;
             world.invoke(function, async move |instance| instance.request(&event).await).await
         });
         let answer = invocation.await.unwrap().map_or(own(500), Answer::new);
+        pause(WAY_OUT_MS).await;
         self.remember((answer.status, &answer.body));
         if self.mishap() { own(0) } else { answer }
     }

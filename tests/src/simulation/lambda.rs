@@ -11,19 +11,25 @@ use local::{
     template::{self, TEMPLATE},
 };
 use serde_json::Value;
-use tokio::{sync::Notify, time::Instant};
+use tokio::time::Instant;
 
-use super::{World, lock, pause};
+use super::{
+    World, lock,
+    machine::{Machine, PER_INVOCATION},
+    pause,
+    scaling::Scaling,
+};
 
 #[derive(Default)]
 pub struct Lambda {
     idle: BTreeMap<&'static str, VecDeque<Sandbox>>,
     running: usize,
+    scaling: Scaling,
 }
 
 struct Sandbox {
     instance: Instance,
-    killed: Arc<Notify>,
+    machine: Arc<Machine>,
 }
 
 impl World {
@@ -34,14 +40,18 @@ impl World {
         run: impl AsyncFnOnce(Instance) -> anyhow::Result<T>,
     ) -> Option<T> {
         let warm = {
-            let mut lambda = lock(&self.lambda);
-            if lambda.running >= self.model.concurrency {
+            let Lambda { idle, running, scaling } = &mut *lock(&self.lambda);
+            let (idle, second) =
+                (idle.entry(function).or_default(), self.began.elapsed().as_secs());
+            let next = idle.len().checked_sub(self.model.spread);
+            if *running >= self.model.concurrency
+                || !scaling.admit(&self.model, function, next.is_none(), second)
+            {
                 self.usage().throttles += 1;
                 return None;
             }
-            lambda.running += 1;
-            let (idle, spread) = (lambda.idle.entry(function).or_default(), self.model.spread);
-            idle.len().checked_sub(spread).and_then(|index| idle.remove(index))
+            *running += 1;
+            next.and_then(|index| idle.remove(index))
         };
         let sandbox = match warm.filter(|_| !self.mishap()) {
             Some(sandbox) => sandbox,
@@ -49,9 +59,10 @@ impl World {
         };
 
         let started = Instant::now();
+        sandbox.machine.work(PER_INVOCATION, 0).await;
         let outcome = tokio::select! {
             biased;
-            () = sandbox.killed.notified() => None,
+            () = sandbox.machine.killed.notified() => None,
             () = tokio::time::sleep(Duration::from_secs_f64(setting(function, "Timeout"))) => None,
             outcome = run(sandbox.instance.clone()) => outcome.ok(),
         };
@@ -73,10 +84,10 @@ impl World {
     async fn cold_start(self: &Arc<Self>, function: &'static str) -> Sandbox {
         self.usage().cold_starts += 1;
         pause(50..=150).await;
-        let killed = Arc::<Notify>::default();
+        let machine = Arc::new(Machine::with_memory(setting(function, "MemorySize")));
         let instance =
-            Instance::start(function, &self.environment(function, killed.clone())).unwrap();
-        Sandbox { instance, killed }
+            Instance::start(function, &self.environment(function, machine.clone())).unwrap();
+        Sandbox { instance, machine }
     }
 }
 

@@ -14,11 +14,14 @@ mod engine;
 pub mod fairness;
 mod gateway;
 mod lambda;
+mod machine;
 mod mailbox;
 mod network;
+mod partitions;
 pub mod published;
 mod queues;
 mod relays;
+mod scaling;
 pub mod stripe;
 mod tables;
 mod triggers;
@@ -69,9 +72,11 @@ const SERVICES: &[(&str, &str)] = &[
 /// The account and the stack's parameters. The default is a new account with the template's.
 #[derive(Clone)]
 pub struct Model {
-    /// What each table and index takes a second. It takes three times as many reads.
-    pub table_write_units: f64,
+    /// Each table and index has a partition for every thousand.
+    pub warm_write_units: f64,
     pub concurrency: usize,
+    /// The load is taken to have risen to where it starts, no faster than Lambda allows.
+    pub lambda_has_grown: bool,
     pub account_requests_per_second: f64,
     pub parameters: BTreeMap<&'static str, f64>,
     /// The furthest that an index, or any other eventual read, falls behind.
@@ -89,8 +94,9 @@ pub struct Model {
 impl Default for Model {
     fn default() -> Self {
         Self {
-            table_write_units: 4000.0,
+            warm_write_units: 4000.0,
             concurrency: 1000,
+            lambda_has_grown: false,
             account_requests_per_second: 2500.0,
             parameters: BTreeMap::new(),
             lag: Duration::ZERO,

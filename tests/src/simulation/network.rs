@@ -1,6 +1,6 @@
 //! The way from the SDK to a service and back, and what can go wrong on it.
 
-use std::{future::pending, io, sync::Arc};
+use std::{future::pending, io, sync::Arc, time::Duration};
 
 use aws_smithy_runtime_api::client::{
     http::{HttpConnectorFuture, SharedHttpConnector, http_client_fn},
@@ -10,9 +10,12 @@ use aws_smithy_runtime_api::client::{
 use jiff::SignedDuration;
 use runtime::Environment;
 use serde_json::{Value, json};
-use tokio::sync::Notify;
 
-use super::{World, lock, pause};
+use super::{
+    World, lock,
+    machine::{Machine, PER_CALL},
+    pause,
+};
 use crate::call::{Call, Connector, with_client};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,17 +75,18 @@ pub(super) fn refusal(status: u16, code: &str) -> Reply {
 }
 
 impl World {
-    /// What one instance has of the world. `killed` is told when a fault kills it.
+    /// What one instance has of the world.
     pub(super) fn environment(
         self: &Arc<Self>,
         caller: &'static str,
-        killed: Arc<Notify>,
+        machine: Arc<Machine>,
     ) -> Environment {
         // The world holds its instances, so they must not hold it.
         let world = Arc::downgrade(self);
         let connector = SharedHttpConnector::new(Connector(Arc::new(move |request| {
             let (world, call) = (world.upgrade().unwrap(), Call::read(caller, &request));
-            HttpConnectorFuture::new(world.carry(call, killed.clone()))
+            let bytes = request.body().bytes().map_or(0, <[u8]>::len);
+            HttpConnectorFuture::new(world.carry(call, bytes, machine.clone()))
         })));
         let skew = if caller == "operator" { 0 } else { self.model.skew.as_millis() as i64 };
         let environment = Environment {
@@ -96,15 +100,17 @@ impl World {
     async fn carry(
         self: Arc<Self>,
         mut call: Call,
-        killed: Arc<Notify>,
+        bytes: usize,
+        machine: Arc<Machine>,
     ) -> Result<HttpResponse, ConnectorError> {
+        machine.work(PER_CALL, bytes).await;
         let fault = lock(&self.interference)(&mut call);
         self.remember((call.caller, &call.operation, fault.map(|fault| fault as u8)));
         self.usage().calls += 1;
         self.usage().injected_faults += u64::from(fault.is_some());
 
         if fault.is_some_and(Fault::kills) {
-            killed.notify_one();
+            machine.killed.notify_one();
         }
         if fault == Some(Fault::KillBefore) {
             return pending().await;
@@ -119,7 +125,9 @@ impl World {
         if fault == Some(Fault::LoseAnswer) {
             return Err(ConnectorError::io(io::Error::from(io::ErrorKind::ConnectionReset).into()));
         }
-        Ok(HttpResponse::new(status.try_into().unwrap(), body.to_string().into()))
+        let body = body.to_string();
+        machine.work(Duration::ZERO, body.len()).await;
+        Ok(HttpResponse::new(status.try_into().unwrap(), body.into()))
     }
 
     async fn arrive(

@@ -2,10 +2,15 @@
 
 use std::sync::Arc;
 
-use super::World;
+use super::{World, lock};
 
 impl World {
     pub fn dynamodb(self: &Arc<Self>) -> aws_sdk_dynamodb::Client {
         self.environment("operator", Arc::default()).dynamodb().unwrap()
+    }
+
+    /// What is put in here takes no time and no capacity, and only a consistent read sees it.
+    pub fn database(&self) -> dynoxide::Database {
+        lock(&self.dynamodb).engine.primary.clone()
     }
 }

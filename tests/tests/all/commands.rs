@@ -3,7 +3,7 @@
 use std::{fs, process::Stdio};
 
 use aws_sdk_dynamodb::types::AttributeValue;
-use flashsale::forecast::Forecast;
+use flashsale::forecast::{Audience, Forecast};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use crate::support::*;
@@ -42,11 +42,38 @@ async fn a_new_file_is_checked_applied_and_edited() {
 #[test]
 fn a_race_is_told_to_raise_the_quotas_that_a_draw_stays_within() {
     let short_of = |terms| {
-        let quotas = Forecast::new(&terms, 300_000).quotas;
+        let quotas = Forecast::new(&terms, Audience::of(300_000)).quotas;
         quotas.iter().filter(|need| need.needed > need.default).count()
     };
     assert_eq!(short_of(draw(&[1000], Timestamp::now())), 0);
     assert_eq!(short_of(race(&[1000], Timestamp::now())), 2);
+}
+
+#[tokio::test]
+async fn check_sizes_a_stack_with_no_cdn_a_slow_crowd_and_a_race_that_aws_cannot_take() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let run = async |line: &str| Ran::of(&mut flashsale(folder.path(), line)).await;
+    let sample = run("sale new").await.done();
+    fs::write(folder.path().join("draw.toml"), &sample).unwrap();
+    let race = sample.replace("admission = \"draw\"", "admission = \"first_come\"");
+    fs::write(folder.path().join("race.toml"), race).unwrap();
+    let check = async |rest: &str| run(&format!("sale check {rest}")).await.done();
+
+    let defaults_do = "defaults will do";
+    assert!(check("draw.toml --buyers 300000").await.contains(defaults_do));
+    assert!(check("draw.toml --buyers 300000 --no-cdn").await.contains("RequestsPerSecond="));
+    assert!(check("draw.toml --buyers 1000000 --entering-over 1day").await.contains(defaults_do));
+    let rush = run("sale check draw.toml --buyers 1000000 --json").await.json()["forecast"].clone();
+    let costs = rush["costs"].as_array().unwrap();
+    let warming = costs.iter().find(|cost| cost["name"].to_string().contains("warmed")).unwrap();
+    assert!(
+        rush["total_usd"].as_f64() > warming["usd"].as_f64()
+            && warming["usd"].as_f64() > Some(10.0)
+    );
+
+    let race = check("race.toml --buyers 300000").await;
+    assert!(race.contains("Use admission = \"draw\"") && !race.contains("RequestBurst"), "{race}");
+    assert!(check("draw.toml --buyers 300000 --mail-rate 1").await.contains("Ask SES for"));
 }
 
 #[tokio::test]

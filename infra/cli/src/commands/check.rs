@@ -11,13 +11,19 @@ use serde_json::json;
 
 use super::apply::OPENS_AT_ONCE;
 use crate::{
-    forecast::{Forecast, METHOD, Mailing, Need, Rounds},
+    forecast::{Audience, Forecast, METHOD, Mailing, Need, Rounds},
     sale_file::SaleFile,
     terminal::{self, Terminal, count, facts, table, time_in, utc, word},
 };
 
-pub fn run(file: &SaleFile, buyers: Option<u32>, mail_rate: u32, terminal: Terminal) -> Result<()> {
-    let forecast = buyers.map(|buyers| Forecast::new(&file.terms, buyers));
+pub fn run(
+    file: &SaleFile,
+    audience: Option<Audience>,
+    mail_rate: u32,
+    terminal: Terminal,
+) -> Result<()> {
+    let forecast = audience.map(|audience| Forecast::new(&file.terms, audience));
+    let buyers = audience.map(|audience| audience.buyers);
     let now = Timestamp::now();
     if file.terms.ends_at <= now {
         terminal::warn("ends_at is in the past, so this sale cannot be created");
@@ -110,7 +116,7 @@ fn describe_forecast(forecast: &Forecast) -> [String; 5] {
         .chain([["Total".into(), String::new(), format!("{:.2}", forecast.total_usd)]]);
     [
         titled(&format!("Load from {} buyers", count(forecast.buyers)), facts(load)),
-        needs(&forecast.quotas, "AWS quota"),
+        [vec![needs(&forecast.quotas, "AWS quota")], forecast.advice.clone()].concat().join("\n"),
         format!("{}\n{deploy}", needs(&forecast.parameters, "template parameter")),
         table(["cost", "count", "USD"], costs),
         titled("Method", METHOD.into()),

@@ -26,7 +26,9 @@ use crate::{
         SaleCommand,
     },
     connection::Connection,
-    export, rehearsal,
+    export,
+    forecast::Audience,
+    rehearsal,
     sale_file::SaleFile,
     terminal::{self, Terminal},
 };
@@ -40,8 +42,10 @@ pub async fn run(Arguments { command, target, json, yes }: Arguments) -> Result<
         Command::Audit(OneSale { sale }) => audit::run(&stack().await?, &sale, terminal).await,
         Command::Sale(command) => match command {
             SaleCommand::New { file } => new::run(file.as_deref()),
-            SaleCommand::Check { file, buyers, mail_rate } => {
-                check::run(&SaleFile::load(&file)?, buyers, mail_rate, terminal)
+            SaleCommand::Check { file, buyers, entering_over, no_cdn, mail_rate } => {
+                let audience =
+                    buyers.map(|buyers| Audience { buyers, entering_over, has_cdn: !no_cdn });
+                check::run(&SaleFile::load(&file)?, audience, mail_rate, terminal)
             }
             SaleCommand::Apply { file, dry_run } => {
                 apply::run(&SaleFile::load(&file)?, &stack().await?, dry_run, terminal).await

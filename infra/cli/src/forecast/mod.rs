@@ -3,38 +3,36 @@
 
 mod crowd;
 mod mail;
+mod partitions;
+mod peak;
 mod prices;
 mod rounds;
 
 use std::collections::BTreeMap;
 
-use crowd::{ARRIVAL_SECONDS, CALLS_PER_ATTEMPT, CALLS_PER_ORDER, Crowd, WRITES_PER_ENTRY};
-use domain::terms::{Admission, Terms};
+pub use crowd::Audience;
+use crowd::Crowd;
+use domain::terms::Terms;
 use local::template::TEMPLATE;
 pub use mail::Mailing;
+use partitions::NEW_TABLE_WRITE_UNITS;
+use peak::Peak;
 pub use prices::{Billable, Cost};
 pub use rounds::Rounds;
 use serde::Serialize;
 
 pub const METHOD: &str = "\
-The crowd opens the page and enters evenly over the five minutes before the start, through the CDN.
+The crowd opens the page and enters evenly, but at least a fifth of it in the last five minutes.
 Each page stays open for two minutes, and after a draw everybody comes back once for the result.
 Each winner takes one unit, and one in ten never pays. Prices are us-east-1 list prices with no free
-tier. Not counted: data transfer, logs, alarms, WAF, warm throughput, and whatever scripts send
-beyond what a page would. Each latecomer adds four write units while orders are at their peak; if
-you expect many, warm more. With first_come, four in five ask within three seconds of the opening.
-Below the quotas advised for that, they are throttled and keep asking, which costs more.";
-
-const RUSH_SECONDS: f64 = 3.0;
+tier. Not counted: data transfer, logs, alarms, WAF, and whatever scripts send beyond what a page
+would. A table is warmed past its total load, since its keys fall unevenly on its partitions. Each
+latecomer adds four write units while orders are at their peak; if you expect many, warm more. With
+first_come, four in five ask within three seconds of the opening. Below the quotas advised for that,
+they are throttled and keep asking, which costs more.";
 
 /// Advice leaves this much room above the expected peak.
 const HEADROOM: f64 = 1.2;
-
-/// The transaction, and the closing of the hold.
-const LEDGER_WRITES_PER_ORDER: f64 = 6.0;
-
-/// An order that is placed at its URL is also counted against two limits.
-const LEDGER_WRITES_PER_RACED_ORDER: f64 = LEDGER_WRITES_PER_ORDER + 2.0;
 
 #[derive(Debug, Serialize)]
 pub struct Forecast {
@@ -44,6 +42,8 @@ pub struct Forecast {
     pub parameters: Vec<Need>,
     pub costs: Vec<Cost>,
     pub total_usd: f64,
+    /// What no quota or parameter can mend.
+    pub advice: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -54,19 +54,10 @@ pub struct Need {
 }
 
 impl Forecast {
-    pub fn new(terms: &Terms, buyers: u32) -> Self {
-        let crowd = Crowd::new(terms, buyers);
-        let entries = crowd.buyers / ARRIVAL_SECONDS;
-        let orders = crowd.orders.min(terms.limits.orders_per_second.into());
-        let rush = crowd.attempts / RUSH_SECONDS;
-        // In a draw the stack makes the orders itself, so none comes through the gateway.
-        let (raced_orders, writes_per_order) = match terms.admission {
-            Admission::Draw => (0.0, LEDGER_WRITES_PER_ORDER),
-            Admission::FirstCome => (orders, LEDGER_WRITES_PER_RACED_ORDER),
-        };
-        let ordering = orders * CALLS_PER_ORDER + raced_orders * CALLS_PER_ATTEMPT;
-        let requests = entries.max(ordering).max(rush * CALLS_PER_ATTEMPT);
-        let writes = (entries * WRITES_PER_ENTRY).max(orders * writes_per_order);
+    pub fn new(terms: &Terms, audience: Audience) -> Self {
+        let crowd = Crowd::new(terms, audience);
+        let Peak { orders, raced_orders, route_requests, requests, warm_write_units, advice } =
+            Peak::new(terms, &crowd);
         let need = |name, peak: f64, default| Need {
             name,
             needed: (peak * HEADROOM).ceil() as u64,
@@ -75,15 +66,17 @@ impl Forecast {
         let parameter = |name, peak| {
             need(name, peak, TEMPLATE["Parameters"][name]["Default"].as_u64().unwrap_or_default())
         };
-        let costs = crowd.billable().costs();
+        let warming = |name, default| Need { name, needed: warm_write_units, default };
+        let costs =
+            Billable { warm_write_units: warm_write_units as f64, ..crowd.billable() }.costs();
         Self {
-            buyers,
+            buyers: audience.buyers,
             load: BTreeMap::from([
-                ("Entries a second", entries.ceil() as u64),
+                ("Entries a second, at the peak", crowd.entries_per_second.ceil() as u64),
                 ("Order attempts in all", crowd.attempts.ceil() as u64),
                 ("Orders a second, at the peak", orders.ceil() as u64),
                 ("Orders in all", crowd.orders.ceil() as u64),
-                ("Status polls at the CDN, in all", crowd.polls as u64),
+                ("Requests for the page and the status, in all", crowd.public_requests() as u64),
             ]),
             quotas: vec![
                 need("API Gateway requests a second (10,000 in older regions)", requests, 2500),
@@ -93,18 +86,17 @@ impl Forecast {
                     requests / 10.0 + 10.0,
                     1000,
                 ),
-                need("DynamoDB write units a second, for a table", writes, 40_000),
+                warming("DynamoDB write units a second, for a table", 40_000),
             ],
             parameters: vec![
-                parameter("EntriesPerSecond", entries),
+                parameter("EntriesPerSecond", crowd.entries_per_second),
                 parameter("OrdersPerSecond", raced_orders * 2.0 / HEADROOM),
-                parameter("RequestsPerSecond", rush.max(orders * 2.0)),
-                parameter("RequestBurst", orders),
-                // What a new table takes unwarmed.
-                need("WarmWriteUnits", writes, 4000),
+                parameter("RequestsPerSecond", route_requests),
+                warming("WarmWriteUnits", NEW_TABLE_WRITE_UNITS),
             ],
             total_usd: costs.iter().map(|cost| cost.usd).sum(),
             costs,
+            advice,
         }
     }
 }

@@ -2,6 +2,11 @@
 
 use serde::Serialize;
 
+use super::partitions::NEW_TABLE_WRITE_UNITS;
+
+/// Two tables, and an index on each.
+const WARMED: f64 = 4.0;
+
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Billable {
     pub cdn_requests: f64,
@@ -12,6 +17,8 @@ pub struct Billable {
     pub write_units: f64,
     pub read_units: f64,
     pub sqs_requests: f64,
+    /// The stack's `WarmWriteUnits`.
+    pub warm_write_units: f64,
 }
 
 #[derive(Debug, Serialize)]
@@ -28,6 +35,7 @@ impl Billable {
             count: count as u64,
             usd: count * usd_a_million / 1e6,
         };
+        let warming = (self.warm_write_units - NEW_TABLE_WRITE_UNITS as f64).max(0.0) * WARMED;
         vec![
             cost("CloudFront requests", self.cdn_requests, 1.00),
             cost("CloudFront function runs", self.cdn_function_runs, 0.10),
@@ -37,6 +45,7 @@ impl Billable {
             cost("DynamoDB write units", self.write_units, 0.625),
             cost("DynamoDB read units", self.read_units, 0.125),
             cost("SQS requests", self.sqs_requests, 0.40),
+            cost("DynamoDB write units warmed, once", warming, 650.0),
         ]
     }
 }

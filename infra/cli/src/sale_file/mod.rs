@@ -4,7 +4,7 @@ mod eligibility;
 mod fault;
 mod fields;
 mod page;
-mod values;
+pub(crate) mod values;
 
 use std::{collections::BTreeMap, fs::File, io::Read, path::Path};
 

@@ -6,7 +6,7 @@ use domain::{draw::Stage, terms::Terms};
 use flashsale_tests::{
     sales,
     simulation::{
-        Model, World,
+        World,
         crowd::{self, PlacedOrders, Retries},
         pause,
         published::Published,
@@ -15,7 +15,7 @@ use flashsale_tests::{
 };
 use jiff::{SignedDuration, Timestamp};
 
-use crate::{ENTRY_WRITES, Figure, print};
+use crate::{ENTRY_WRITES, Figure, accounts, print};
 
 const UNITS: u32 = 1000;
 const ARRIVAL: SignedDuration = SignedDuration::from_mins(5);
@@ -38,7 +38,7 @@ struct Entered {
 
 pub fn run(people: usize) {
     let scripts = people / 10;
-    let figures = simulate(1, Model::default(), async |world| rush(&world, people, scripts).await);
+    let figures = simulate(1, accounts::new(), async |world| rush(&world, people, scripts).await);
     let title = format!("{people} people and {scripts} scripts at the door (simulated)");
     print(&title, &[("every default", figures)]);
 }
@@ -100,7 +100,7 @@ async fn rush(world: &Arc<World>, people: usize, scripts: usize) -> Vec<Figure> 
         ("door open past the start, s", "<= 300", seconds(terms.starts_at, closed_at)),
         (
             "from its closing until all units are held, s",
-            "",
+            "<= 20",
             seconds(closed_at, crowd::all_held_at(&orders, UNITS)),
         ),
         ("write units an entry", "", format!("{units_an_entry:.2}")),
@@ -123,7 +123,7 @@ fn carrier(rank: u32) -> Ipv4Addr {
 }
 
 /// No public document tells a closed door from an open one, so this asks as the operator.
-async fn door_closed_at(world: Arc<World>, terms: Terms) -> Timestamp {
+pub async fn door_closed_at(world: Arc<World>, terms: Terms) -> Timestamp {
     let operator = world.operator();
     world.sleep_until(terms.starts_at).await;
     while operator.sale(&terms.id).await.unwrap().draw.stage == Stage::Collecting {

@@ -1,4 +1,4 @@
-//! 10,000 orders a second offered for one item, on the simulated AWS.
+//! A flood of orders for one item, on the simulated AWS.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use domain::{
     phone::Phone,
     sale::Sale,
 };
-use flashsale::forecast::Forecast;
+use flashsale::forecast::{Audience, Forecast};
 use flashsale_tests::{
     client::{Buyer, Site},
     sales,
@@ -17,86 +17,76 @@ use flashsale_tests::{
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use crate::{Figure, percentile_ms, print, race_with_limits, side_by_side};
+use crate::{Figure, accounts, percentile_ms, print, race_with_limits};
 
-const PER_MILLISECOND: u32 = 10;
+/// Instances start in the first second, and partitions spend what they have saved up.
+const FIRST_MS: u32 = 1000;
+const MEASURED_MS: u32 = 5000;
 
-/// Instances start during this first stretch at the full rate, which is not measured.
-const WARM_UP_MS: u32 = 1000;
+/// Lambda takes no more than this from idle, and as much again after every ten seconds.
+const FROM_IDLE: u32 = 10_000;
 
-pub fn run() {
-    let runs = [("sharded", (10_000, 8000)), ("one counter", (10, 1000))];
-    let results = side_by_side(runs, |(pace, millis)| offer(pace, millis));
-    print("One hot item, 10,000 orders a second offered (simulated)", &results);
+struct Answered {
+    is_accepted: bool,
+    after: Duration,
 }
 
-/// There are exactly as many units as orders, so the run includes the last of them.
-fn offer(orders_per_second: u32, measured_ms: u32) -> Vec<Figure> {
-    let offered = (WARM_UP_MS + measured_ms) * PER_MILLISECOND;
-    let mut terms = race_with_limits(&[offered], jiff::Timestamp::UNIX_EPOCH);
-    terms.limits.orders_per_second = 10_000;
-    let model = advised(&Forecast::new(&terms, offered));
-    terms.limits.orders_per_second = orders_per_second;
+pub fn run(rates: &[u32]) {
+    for &rate in rates {
+        let title = format!("One item, {rate} orders a second offered (simulated)");
+        print(&title, &[("as advised", offer(rate))]);
+    }
+}
 
-    simulate(1, model, async |world| {
+/// Each buyer asks once. There are exactly as many units as buyers, so the run includes the last.
+fn offer(rate: u32) -> Vec<Figure> {
+    let offered = rate / 1000 * (FIRST_MS + MEASURED_MS);
+    let mut terms = race_with_limits(&[offered], jiff::Timestamp::UNIX_EPOCH);
+    terms.limits.orders_per_second = rate;
+    let advised = accounts::advised(&Forecast::new(&terms, Audience::of(offered)));
+
+    simulate(1, Model { lambda_has_grown: rate > FROM_IDLE, ..advised }, async |world| {
         (terms.starts_at, terms.ends_at) = (world.now(), world.after(3600));
         let site = world.apply(&terms).await;
         site.status().await;
         let sale = world.operator().sale(&terms.id).await.unwrap();
-        let (mut orders, mut before) = (Vec::new(), world.usage().clone());
+        let mut orders = Vec::new();
         for number in 0..offered {
-            if number == WARM_UP_MS * PER_MILLISECOND {
-                (orders, before) = (Vec::new(), world.usage().clone());
-            }
             let (buyer, url) = at_their_turn(&site, &sale, number);
             orders.push(tokio::spawn(async move {
                 let began = Instant::now();
-                (buyer.post(&url, 1).await.status == 202, began.elapsed())
+                let is_accepted = buyer.post(&url, 1).await.status == 202;
+                Answered { is_accepted, after: began.elapsed() }
             }));
-            if (number + 1) % PER_MILLISECOND == 0 {
+            if (number + 1) % (rate / 1000) == 0 {
                 sleep(Duration::from_millis(1)).await;
             }
         }
         let answers = futures::future::try_join_all(orders).await.unwrap();
-        let accepted = answers.iter().filter(|(accepted, _)| *accepted).count() as f64;
-        let latencies: Vec<_> = answers.iter().map(|(_, latency)| *latency).collect();
-        let usage = world.usage();
+        let (first, measured) = answers.split_at((rate / 1000 * FIRST_MS) as usize);
+        let accepted = |all: &[Answered]| all.iter().filter(|it| it.is_accepted).count() as f64;
+        let share = |all: &[Answered]| format!("{:.1}%", 100.0 * accepted(all) / all.len() as f64);
+        let time = |all: &[Answered], rank| {
+            format!("{:.0}", percentile_ms(&Vec::from_iter(all.iter().map(|it| it.after)), rank))
+        };
+        let (usage, seconds) = (world.usage(), f64::from(MEASURED_MS) / 1000.0);
         vec![
-            (
-                "accepted a second",
-                ">= 9500, and 50 times",
-                format!("{:.0}", accepted * 1000.0 / f64::from(measured_ms)),
-            ),
+            ("accepted a second", "", format!("{:.0}", accepted(measured) / seconds)),
+            ("accepted at the first try", ">= 99%", share(measured)),
+            ("median answer, ms", "", time(measured, 50)),
+            ("p99 answer, ms", "<= 150", time(measured, 99)),
+            ("in the first second: accepted", "", share(first)),
+            ("in the first second: p99, ms", "", time(first, 99)),
             (
                 "transactions an order",
                 "<= 1.5",
-                format!("{:.2}", (usage.accepts - before.accepts) as f64 / accepted),
+                format!("{:.2}", usage.accepts as f64 / accepted(&answers)),
             ),
-            ("median answer, ms", "", format!("{:.0}", percentile_ms(&latencies, 50))),
-            ("p99 answer, ms", "<= 150", format!("{:.0}", percentile_ms(&latencies, 99))),
-            ("throttled calls", "", (usage.all_throttles() - before.all_throttles()).to_string()),
+            ("throttled calls", "", usage.all_throttles().to_string()),
             ("instances started", "", usage.cold_starts.to_string()),
+            ("WarmWriteUnits", "", world.model.warm_write_units.to_string()),
         ]
     })
-}
-
-/// An account and a stack with everything raised that `sale check` says to raise.
-fn advised(forecast: &Forecast) -> Model {
-    let raised = |needs: &[flashsale::forecast::Need], name: &str| {
-        let need = needs.iter().find(|need| need.name.starts_with(name)).unwrap();
-        need.needed.max(need.default) as f64
-    };
-    Model {
-        table_write_units: raised(&forecast.parameters, "WarmWriteUnits"),
-        concurrency: raised(&forecast.quotas, "Lambda") as usize,
-        account_requests_per_second: raised(&forecast.quotas, "API Gateway"),
-        parameters: forecast
-            .parameters
-            .iter()
-            .map(|need| (need.name, raised(&forecast.parameters, need.name)))
-            .collect(),
-        ..Model::default()
-    }
 }
 
 /// A buyer with a ticket and an order URL, made directly so that only ordering is measured.

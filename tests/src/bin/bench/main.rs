@@ -1,10 +1,14 @@
 //! The benchmarks. Each prints its figures beside their targets.
 
+mod accounts;
 mod cold_start;
 mod door;
+mod entrants;
 mod fairness;
 mod hot_item;
+mod large_draw;
 mod reference;
+mod rival;
 mod serving;
 mod support;
 mod throughput;
@@ -27,9 +31,12 @@ use jiff::Timestamp;
 struct Arguments {
     /// Which to run [default: all]
     benchmarks: Vec<Benchmark>,
-    /// The crowd of `door`, `reference` and `support`
+    /// The crowd of `door`, `reference` and `support`. That of `large-draw` is ten times as large.
     #[arg(long, default_value_t = 300_000)]
     buyers: usize,
+    /// The orders a second that `hot-item` offers
+    #[arg(long, value_delimiter = ',', default_values_t = [10_000, 20_000, 30_000])]
+    rates: Vec<u32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -41,6 +48,8 @@ enum Benchmark {
     Support,
     Verify,
     HotItem,
+    Rival,
+    LargeDraw,
     ColdStart,
     Throughput,
     Wide,
@@ -48,7 +57,7 @@ enum Benchmark {
 }
 
 fn main() {
-    let Arguments { benchmarks, buyers } = Arguments::parse();
+    let Arguments { benchmarks, buyers, rates } = Arguments::parse();
     let chosen = if benchmarks.is_empty() { Benchmark::value_variants() } else { &benchmarks };
     let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     for benchmark in chosen {
@@ -59,7 +68,9 @@ fn main() {
             Benchmark::Serving => runtime().block_on(serving::run()),
             Benchmark::Support => runtime().block_on(support::run(buyers)),
             Benchmark::Verify => runtime().block_on(verify::run()),
-            Benchmark::HotItem => hot_item::run(),
+            Benchmark::HotItem => hot_item::run(&rates),
+            Benchmark::Rival => rival::run(),
+            Benchmark::LargeDraw => large_draw::run(10 * buyers as u32),
             Benchmark::ColdStart => runtime().block_on(cold_start::run()),
             Benchmark::Throughput => runtime().block_on(throughput::run()),
             Benchmark::Reclaiming => wide::run_reclaiming(),

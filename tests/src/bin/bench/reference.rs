@@ -4,26 +4,29 @@
 use std::sync::Arc;
 
 use domain::terms::{Admission, Terms};
-use flashsale::forecast::{Billable, Forecast};
+use flashsale::forecast::{Audience, Billable, Forecast};
 use flashsale_tests::{
     client::{Buyer, Site},
     sales,
     simulation::{
-        Model, Usage, World,
+        Usage, World,
         crowd::{self, PlacedOrders, Retries},
         fairness::is_script,
         pause, simulate,
     },
 };
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use crate::{ENTRY_WRITES, Figure, print, side_by_side};
+use crate::{ENTRY_WRITES, Figure, accounts, print, side_by_side};
 
 const UNITS: u32 = 1000;
 const ARRIVAL: SignedDuration = SignedDuration::from_mins(5);
 const MINUTE_MS: u64 = 60_000;
 const MINUTES_OPEN: u32 = 2;
+
+/// The share of devices whose clock is so far off that a draw's page asks for the time.
+const WRONG_CLOCKS: f64 = 0.1;
 
 /// Eight rounds of unpaid orders, each a tenth of the last.
 const LONGEST_SALE_SECONDS: i64 = 8 * 15 * 60;
@@ -46,13 +49,14 @@ pub fn run(buyers: usize) {
 }
 
 fn measure((buyers, admission): (usize, Admission)) -> Vec<Figure> {
-    simulate(1, Model::default(), async |world| {
-        let starts_at = world.now() + ARRIVAL + SignedDuration::from_secs(1);
-        let terms = Terms {
-            admission,
-            ends_at: starts_at + SignedDuration::from_hours(24),
-            ..sales::draw(&[UNITS], starts_at)
-        };
+    let terms_from = |starts_at| Terms {
+        admission,
+        ends_at: starts_at + SignedDuration::from_hours(24),
+        ..sales::draw(&[UNITS], starts_at)
+    };
+    let forecast = Forecast::new(&terms_from(Timestamp::UNIX_EPOCH), Audience::of(buyers as u32));
+    simulate(1, accounts::advised(&forecast), async |world| {
+        let terms = terms_from(world.now() + ARRIVAL + SignedDuration::from_secs(1));
         let site = world.apply(&terms).await;
         let visitors = Arc::new(Visitors { world: world.clone(), site, terms });
 
@@ -66,15 +70,21 @@ fn measure((buyers, admission): (usize, Admission)) -> Vec<Figure> {
         let sale = operator.sale(&visitors.terms.id).await.unwrap();
         let report = operator.store.audit(&sale).await.unwrap();
         assert!(report.ok && report.items[0].paid == UNITS, "{report:?}");
-        figures(&visitors.terms, buyers, &orders, &usage)
+        figures(&visitors, &forecast, &orders, &usage)
     })
 }
 
 impl Visitors {
     /// Gives the buyer once they have entered. The rest of their visits go on meanwhile.
     async fn enter(self: Arc<Self>, number: usize, buyer: Buyer) -> Buyer {
-        for asset in assets(&self.load_page().await) {
-            self.world.cached(&self.site, asset).await;
+        // A load that was turned away is made again.
+        let mut page = self.load_page().await;
+        while !page.contains("/page.js") {
+            pause(1000..=3000).await;
+            page = self.load_page().await;
+        }
+        for asset in assets(&page) {
+            self.world.cached(&self.site, &asset).await;
         }
         // They come back from the shop's login, and the browser has kept the assets.
         self.load_page().await;
@@ -91,8 +101,10 @@ impl Visitors {
     /// Gives the page's HTML.
     async fn load_page(&self) -> String {
         let page = self.world.cached(&self.site, &format!("/s/{}", self.site.sale)).await;
-        self.world.usage().edge_answers += 1;
         self.world.cached_status(&self.site).await;
+        let asks_time =
+            self.terms.admission == Admission::FirstCome || fastrand::f64() < WRONG_CLOCKS;
+        self.world.usage().edge_answers += u64::from(asks_time);
         page.body.as_str().unwrap_or_default().to_owned()
     }
 
@@ -155,15 +167,13 @@ impl Visitors {
     }
 }
 
-/// The assets that a browser fetches for a page. Of the words, it takes one language's.
-fn assets(page: &str) -> Vec<&str> {
-    let named = page.split('"').filter(|text| text.starts_with("/assets/"));
-    let (words, mut paths): (Vec<_>, Vec<_>) = named.partition(|path| path.contains("/words-"));
-    paths.extend(words.first());
-    paths
+/// The script, and one language's words.
+fn assets(page: &str) -> [String; 2] {
+    let script = page.split('"').find(|text| text.ends_with("/page.js")).unwrap();
+    [script.to_owned(), script.replace("page.js", "words-en.js")]
 }
 
-fn billable(usage: &Usage) -> Billable {
+fn billable(usage: &Usage, warm_write_units: f64) -> Billable {
     // The edge function runs for the time, and for each request that cannot be cached.
     let uncached = usage.gateway_requests + usage.gateway_throttles - usage.cdn_misses;
     let function_runs = usage.edge_answers + uncached;
@@ -176,11 +186,18 @@ fn billable(usage: &Usage) -> Billable {
         write_units: usage.write_units.values().sum(),
         read_units: usage.read_units,
         sqs_requests: usage.sqs_requests as f64,
+        warm_write_units,
     }
 }
 
-fn figures(terms: &Terms, buyers: usize, orders: &[Value], usage: &Usage) -> Vec<Figure> {
-    let (costs, forecast) = (billable(usage).costs(), Forecast::new(terms, buyers as u32));
+fn figures(
+    visitors: &Visitors,
+    forecast: &Forecast,
+    orders: &[Value],
+    usage: &Usage,
+) -> Vec<Figure> {
+    let (terms, buyers) = (&visitors.terms, forecast.buyers as usize);
+    let costs = billable(usage, visitors.world.model.warm_write_units).costs();
     let of_scripts = orders.iter().filter(|order| is_script(crowd::buyer_number(order))).count();
     let held_after = crowd::all_held_at(orders, UNITS).duration_since(terms.starts_at);
     let per = |subjects: &[&str], count: usize| {
@@ -196,11 +213,11 @@ fn figures(terms: &Terms, buyers: usize, orders: &[Value], usage: &Usage) -> Vec
             "",
             format!("{:.1}", held_after.as_secs_f64()),
         ),
-        ("throttled calls", "0", usage.all_throttles().to_string()),
-        ("write units an entry", "<= 3", per(&ENTRY_WRITES, buyers)),
-        ("write units an order, failed tries included", "", per(&order_writes, orders.len())),
-        ("the same, for each paid order", "<= 15", per(&order_writes, UNITS as usize)),
-        ("bill, USD", "< 10", format!("{bill:.2}")),
+        ("throttled calls", "", usage.all_throttles().to_string()),
+        ("write units an entry", "", per(&ENTRY_WRITES, buyers)),
+        ("write units an order, failed tries included", "<= 12", per(&order_writes, orders.len())),
+        ("the same, for each paid order", "", per(&order_writes, UNITS as usize)),
+        ("bill, USD", "<= 4.50", format!("{bill:.2}")),
         ("forecast by `sale check`, USD", "within 20%", format!("{:.2}", forecast.total_usd)),
     ];
     figures.extend(costs.iter().zip(&forecast.costs).map(|(cost, foreseen)| {

@@ -1,9 +1,8 @@
 //! What support and the morning after ask of a large draw, on the local stack.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
-use domain::{contact::Identifier, phone::Phone, sale::Sale};
-use dynoxide::{Database, ImportOptions};
+use dynoxide::Database;
 use flashsale_tests::{
     client::{Answer, persist, until},
     process::{Dev, flashsale},
@@ -11,13 +10,16 @@ use flashsale_tests::{
 };
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{Figure, percentile_ms, print, time_and_memory};
+use crate::{
+    Figure,
+    entrants::{self, Accounts},
+    percentile_ms, print, time_and_memory,
+};
 
 const STOCK: u32 = 1000;
 const LOOKUPS: usize = 5;
-const ENTRIES_PER_IMPORT: usize = 10_000;
 
 pub async fn run(entrants: usize) {
     let sizes = [entrants / 10, entrants].map(|size| (format!("{size} entrants"), size as u32));
@@ -73,7 +75,13 @@ async fn sold_out(entrants: u32) -> Dev {
     dev.site.entered_for(0, "a", 1).await;
     let sale = dev.operator().sale(&terms.id).await.unwrap();
     let folder = dev.kill().await;
-    copy_first_entrant(&folder.path().join(".flashsale/tables.sqlite"), &sale, entrants);
+    let file = folder.path().join(".flashsale/tables.sqlite");
+    entrants::copy_first(
+        &Database::new(file.to_str().unwrap()).unwrap(),
+        &sale,
+        entrants,
+        Accounts::Copied,
+    );
 
     let dev = Dev::start_in(folder, "--no-demo", &BTreeMap::new()).await;
     terms.starts_at = Timestamp::now();
@@ -91,39 +99,4 @@ async fn sold_out(entrants: u32) -> Dev {
     stream::iter(orders.await).enumerate().for_each_concurrent(8, pay).await;
     dev.run("sale end sale --yes").await.done();
     dev
-}
-
-fn copy_first_entrant(file: &Path, sale: &Sale, entrants: u32) {
-    let database = Database::new(file.to_str().unwrap()).unwrap();
-    let scan = serde_json::from_value(json!({"TableName": "LedgerTable"})).unwrap();
-    let records = json!(database.scan(scan).unwrap().items);
-    let [entry, account] = ["sale#entries#", "sale#accounts#"].map(|bucket| {
-        let is_in_bucket =
-            |record: &&Value| record["pk"]["S"].as_str().unwrap().starts_with(bucket);
-        records.as_array().unwrap().iter().find(is_in_bucket).unwrap()
-    });
-    let now = Timestamp::now();
-    let copies = |number: u32| {
-        let (phone, sub) = (phone(number), format!("user-{number}"));
-        let buyer = sale.buyer_id(&Identifier::Phone(Phone::parse(&phone, None).unwrap()));
-        let mut entry = filed(entry, "entries", &sale.key.entry(buyer).to_string());
-        entry["buyer"]["S"] = json!(buyer);
-        entry["contact"]["M"] = json!({"phone": {"S": phone}, "sub": {"S": sub}});
-        entry["entered_at"]["S"] = json!(now - SignedDuration::from_millis(number.into()));
-        let mut account = filed(account, "accounts", &sale.key.account(&sub).to_string());
-        account["phone"]["S"] = json!(phone);
-        [entry, account].map(|record| serde_json::from_value(record).unwrap())
-    };
-    database.enable_bulk_loading().unwrap();
-    for numbers in Vec::from_iter(1..entrants).chunks(ENTRIES_PER_IMPORT) {
-        let items = numbers.iter().copied().flat_map(copies).collect();
-        database.import_items("LedgerTable", items, ImportOptions::default()).unwrap();
-    }
-}
-
-/// A copy of the record, under this id in its bucket.
-fn filed(record: &Value, buckets: &str, id: &str) -> Value {
-    let mut copy = record.clone();
-    (copy["pk"]["S"], copy["sk"]["S"]) = (json!(format!("sale#{buckets}#{}", &id[..2])), json!(id));
-    copy
 }

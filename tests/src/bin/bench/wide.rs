@@ -7,7 +7,7 @@ use flashsale_tests::{
     client::{Answer, until},
     process::{Dev, flashsale},
     sales,
-    simulation::{Model, simulate},
+    simulation::simulate,
 };
 use futures::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
@@ -132,7 +132,7 @@ async fn commands(orders: u32) -> Vec<Figure> {
 
 /// Every order falls due in the same second, on a new account's tables.
 fn reclaiming(orders: u32) -> Vec<Figure> {
-    simulate(1, Model::default(), async |world| {
+    simulate(1, crate::accounts::new(), async |world| {
         let terms = Terms {
             pay_within: SignedDuration::from_secs(1),
             ..sales::race(&[orders], world.now())
