@@ -1118,7 +1118,7 @@ Resources:
         Statement:
           - Effect: Allow
             Action: [cloudformation:DescribeStacks]
-            Resource: !Sub ${AWS::StackId}
+            Resource: !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
           - Effect: Allow
             Action: [sqs:GetQueueAttributes]
             Resource: !GetAtt OrderQueue.Arn
@@ -1141,7 +1141,7 @@ Resources:
         Statement:
           - Effect: Allow
             Action: [cloudformation:DescribeStacks]
-            Resource: !Sub ${AWS::StackId}
+            Resource: !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
           - Effect: Allow
             Action: [sqs:GetQueueAttributes]
             Resource: !GetAtt OrderQueue.Arn
@@ -1176,7 +1176,7 @@ Resources:
         Statement:
           - Effect: Allow
             Action: [cloudformation:ListStackResources]
-            Resource: !Sub ${AWS::StackId}
+            Resource: !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
           - Effect: Allow
             Action: [apigateway:GET]
             Resource: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}::/account

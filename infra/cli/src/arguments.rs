@@ -17,6 +17,7 @@ Examples:
   flashsale sale check sale.toml --buyers 300000  see its load, quotas and cost
   flashsale rehearse sale.toml                    play it against a crowd
   flashsale sale apply sale.toml --stack shop     put it on a deployed stack
+  flashsale doctor --stack shop                   check that stack before the night
   flashsale sale watch moutai-0801 --stack shop   watch it run
   flashsale buyers show moutai-0801 13800138000   see why somebody has not won
   flashsale sale report moutai-0801 -o week.html  report on it afterwards
@@ -45,8 +46,11 @@ impl Arguments {
             Command::Dev(_) if names_a_stack => {
                 "dev starts a stack of its own; name its folder with --data"
             }
-            Command::Rehearse(_) if names_a_stack => {
-                "rehearse loads only a private stack of its own"
+            Command::Rehearse(_) if arguments.target.local.is_some() => {
+                "on this machine, rehearse starts a private stack of its own"
+            }
+            Command::Template(_) if names_a_stack => {
+                "template reads only a file; name the stack when you deploy it"
             }
             Command::Draw(_) if names_a_stack => {
                 "draw reads only public documents; give it the page's address"
@@ -93,7 +97,16 @@ pub enum Command {
     Draw(DrawCommand),
     /// Check that every unit and payment is accounted for, and that the orders went by the lines
     Audit(OneSale),
-    /// Play a sale file against a crowd, on a private stack on this machine
+    /// Print the template with only the questions that your kind of shop must answer
+    #[command(after_help = "\
+Example:
+  flashsale template --login jwks --checkout shop > shop.yaml
+  sam deploy --guided --template shop.yaml --stack-name shop")]
+    Template(Template),
+    /// Check a stack before the night, and say how to mend what is wrong; this changes nothing
+    #[command(after_help = "Example:\n  flashsale doctor --stack shop --buyers 300000")]
+    Doctor(Doctor),
+    /// Play a sale file against a crowd, on this machine or on a stack deployed for the purpose
     #[command(
         after_help = "Example:\n  flashsale rehearse sale.toml --buyers 5000 --report night.html"
     )]
@@ -358,6 +371,51 @@ pub enum BuyerState {
     Paid,
     Expired,
     Cancelled,
+}
+
+#[derive(Args)]
+pub struct Template {
+    /// How buyers log in
+    #[arg(long)]
+    pub login: Login,
+    /// Where buyers pay
+    #[arg(long)]
+    pub checkout: Checkout,
+    /// The whole template, beside which the result must be saved
+    #[arg(long, value_name = "FILE", default_value = "template.yaml")]
+    pub from: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Login {
+    /// At the shop, which publishes its keys
+    Jwks,
+    /// At the shop, which shares a secret with the stack
+    Secret,
+    /// At an OpenID Connect provider, with a client secret
+    Oidc,
+    /// The same, with no client secret
+    OidcPublic,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Checkout {
+    /// At the shop's own checkout
+    Shop,
+    /// At Stripe Checkout
+    Stripe,
+}
+
+#[derive(Args)]
+pub struct Doctor {
+    /// The sale file to weigh the quotas against [default: the stack's sales that have not ended]
+    pub file: Option<PathBuf>,
+    /// The size of the crowd that you expect
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u32).range(1..=100_000_000))]
+    pub buyers: u32,
+    /// How long before the start that crowd begins to enter
+    #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = time_to_enter)]
+    pub entering_over: SignedDuration,
 }
 
 #[derive(Args)]

@@ -1,103 +1,103 @@
-//! The one call that the command makes to CloudFormation. The SDK's crate for that service takes
-//! longer to compile than any other dependency, so the call is signed by AWS's signer and sent here.
+//! What CloudFormation knows of a deployed stack.
 
-use std::{collections::BTreeMap, time::SystemTime};
+use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail};
-use aws_credential_types::provider::ProvideCredentials;
-use aws_sigv4::{
-    http_request::{SignableBody, SignableRequest, SigningSettings, sign},
-    sign::v4::SigningParams,
-};
-use aws_types::{SdkConfig, service_config::ServiceConfigKey};
-use roxmltree::{Document, Node};
-use url::{Url, form_urlencoded::Serializer};
+use anyhow::Result;
+use aws_types::SdkConfig;
+use heck::ToShoutySnakeCase;
+use roxmltree::Node;
+use runtime::{Settings, settings};
 
-use crate::{
-    http::client_for,
-    patience::{GIVE_UP_AFTER, answer_from},
-};
+use crate::aws_api::{Service, members, text_of};
 
-const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded");
-const TRIES: u32 = 3;
+const VERSION: (&str, &str) = ("Version", "2010-05-15");
 
-pub async fn stack_outputs(
-    aws: &SdkConfig,
-    region: &str,
-    stack: &str,
-) -> Result<BTreeMap<String, String>> {
-    let parameters =
-        [("Action", "DescribeStacks"), ("Version", "2010-05-15"), ("StackName", stack)];
-    let body = Serializer::new(String::new()).extend_pairs(parameters).finish();
-    let mut answer = post(aws, region, &body).await?;
-    for tries in 1..TRIES {
-        if answer.0.is_server_error() || answer.1.contains("<Code>Throttling</Code>") {
-            store::back_off(4 + tries).await;
-            answer = post(aws, region, &body).await?;
+/// What stands in for the value of a secret parameter.
+const MASKED: &str = "****";
+
+pub struct Deployment {
+    pub aws: SdkConfig,
+    pub name: String,
+    pub status: String,
+    pub parameters: BTreeMap<String, String>,
+    pub outputs: BTreeMap<String, String>,
+}
+
+pub struct Resource {
+    pub kind: String,
+    pub logical_id: String,
+    pub physical_id: String,
+}
+
+impl Deployment {
+    pub async fn describe(aws: &SdkConfig, name: &str) -> Result<Self> {
+        let read = |answer: Node| {
+            let pairs = |list, key, value| {
+                let pair = |member| text_of(member, key).zip(text_of(member, value));
+                members(answer, list).filter_map(pair).collect()
+            };
+            Self {
+                aws: aws.clone(),
+                name: name.to_owned(),
+                status: text_of(answer, "StackStatus").unwrap_or_default(),
+                parameters: pairs("Parameters", "ParameterKey", "ParameterValue"),
+                outputs: pairs("Outputs", "OutputKey", "OutputValue"),
+            }
+        };
+        service(aws)
+            .query(&[("Action", "DescribeStacks"), VERSION, ("StackName", name)], read)
+            .await
+    }
+
+    /// Its outputs and the parameters that are no secret, under the names that functions know them
+    /// by, as `MailFrom` is `FLASHSALE_MAIL_FROM`.
+    pub fn settings(&self) -> Settings {
+        let named = |(name, value): (&String, &String)| {
+            (format!("FLASHSALE_{}", name.to_shouty_snake_case()), value.clone())
+        };
+        let mut values: BTreeMap<_, _> = self.parameters.iter().map(named).collect();
+        // That parameter has a default, whereas the output is there only if Stripe is used.
+        values.retain(|name, value| value != MASKED && name != settings::STRIPE_API_URL);
+        values.extend(self.outputs.iter().map(named));
+        values.into()
+    }
+
+    /// A short template has no such parameter, and always has a CDN.
+    pub fn has_cdn(&self) -> bool {
+        self.parameters.get("UseCdn").is_none_or(|used| used == "true")
+    }
+
+    pub async fn resources(&self) -> Result<Vec<Resource>> {
+        let (mut resources, mut token) = (Vec::new(), None::<String>);
+        loop {
+            let mut fields =
+                vec![("Action", "ListStackResources"), VERSION, ("StackName", &self.name)];
+            fields.extend(token.as_deref().map(|token| ("NextToken", token)));
+            let read = |answer: Node| {
+                resources.extend(members(answer, "StackResourceSummaries").filter_map(resource));
+                text_of(answer, "NextToken")
+            };
+            token = service(&self.aws).query(&fields, read).await?;
+            if token.is_none() {
+                return Ok(resources);
+            }
         }
     }
-    let (status, text) = answer;
-    let document =
-        Document::parse(&text).with_context(|| format!("CloudFormation answered {status}"))?;
-    if !status.is_success() {
-        let [code, message] =
-            ["Code", "Message"].map(|name| text_of(document.root(), name).unwrap_or_default());
-        bail!("{code}: {message}");
-    }
-    let outputs = document
-        .descendants()
-        .filter(|node| node.has_tag_name("Outputs"))
-        .flat_map(|outputs| outputs.children());
-    Ok(outputs
-        .filter_map(|output| text_of(output, "OutputKey").zip(text_of(output, "OutputValue")))
-        .collect())
 }
 
-fn text_of(parent: Node, name: &str) -> Option<String> {
-    parent.descendants().find(|node| node.has_tag_name(name))?.text().map(String::from)
+/// Those of one type, such as `AWS::Events::Rule`.
+pub fn of_kind<'a>(resources: &'a [Resource], kind: &str) -> Vec<&'a Resource> {
+    resources.iter().filter(|resource| resource.kind == kind).collect()
 }
 
-async fn post(aws: &SdkConfig, region: &str, body: &str) -> Result<(reqwest::StatusCode, String)> {
-    let provider = aws.credentials_provider().context("no AWS credentials are set up")?;
-    let identity = provider.provide_credentials().await?.into();
-    let signing =
-        (SigningParams::builder().identity(&identity).region(region).name("cloudformation"))
-            .time(SystemTime::now())
-            .settings(SigningSettings::default())
-            .build()?;
-    let url = endpoint(aws, region)?;
-    let signable = SignableRequest::new(
-        "POST",
-        url.as_str(),
-        [FORM].into_iter(),
-        SignableBody::Bytes(body.as_bytes()),
-    )?;
-    let (signature, _) = sign(signable, &signing.into())?.into_parts();
-
-    let request = client_for(&url)?.post(url.clone()).timeout(GIVE_UP_AFTER).body(body.to_owned());
-    let headers = signature.headers().chain([FORM]);
-    let request = headers.fold(request, |request, (name, value)| request.header(name, value));
-    let response = answer_from(url.as_str(), request.send()).await?;
-    Ok((response.status(), response.text().await?))
+fn resource(summary: Node) -> Option<Resource> {
+    Some(Resource {
+        kind: text_of(summary, "ResourceType")?,
+        logical_id: text_of(summary, "LogicalResourceId")?,
+        physical_id: text_of(summary, "PhysicalResourceId")?,
+    })
 }
 
-/// The usual settings can name another, as they can for any of the SDK's clients.
-fn endpoint(aws: &SdkConfig, region: &str) -> Result<Url> {
-    let key = ServiceConfigKey::builder()
-        .service_id("CloudFormation")
-        .env("AWS_ENDPOINT_URL")
-        .profile("endpoint_url")
-        .build()?;
-    let own = aws.service_config().and_then(|config| config.load_config(key));
-    let url = own.or(aws.endpoint_url().map(String::from)).unwrap_or_else(|| {
-        let domain = match region.split('-').next() {
-            Some("cn") => "amazonaws.com.cn",
-            Some("eusc") => "amazonaws.eu",
-            _ => "amazonaws.com",
-        };
-        // GovCloud's usual endpoint is its FIPS one.
-        let is_fips = aws.use_fips() == Some(true) && !region.starts_with("us-gov-");
-        format!("https://cloudformation{}.{region}.{domain}", if is_fips { "-fips" } else { "" })
-    });
-    url.parse().with_context(|| format!("the endpoint {url} is not a URL"))
+fn service(aws: &SdkConfig) -> Service<'_> {
+    Service { aws, id: "CloudFormation", host: "cloudformation", signing_name: "cloudformation" }
 }

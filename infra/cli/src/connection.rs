@@ -4,19 +4,18 @@ use std::{collections::BTreeMap, path::Path, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
 use api::{ServerTime, ShopOrder, Status};
-use aws_config::BehaviorVersion;
-use aws_smithy_http_client::tls::TrustStore;
 use checkout::Checkout;
 use domain::{draw::Chain, ids::SaleId, order::Order};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use local::Description;
 use operator::{Operator, Webhook};
-use runtime::{Clock, Environment, aws, settings};
+use runtime::{Clock, Environment, Settings, settings};
 use store::Queue;
 
 use crate::{
     arguments::{DEFAULT_DATA_FOLDER, Target},
-    cloudformation,
+    cloudformation::Deployment,
+    credentials,
     http::client_for,
     patience::{self, GIVE_UP_AFTER, answer_from},
     terminal,
@@ -30,6 +29,10 @@ pub struct Connection {
     pub sends_mail: bool,
     /// A deployed stack does not give out its checkout's secret.
     checkout: Option<Checkout>,
+    /// Those of a deployed stack lack its secrets.
+    pub settings: Settings,
+    /// `None` for a stack on this machine.
+    pub deployment: Option<Deployment>,
     pub url: String,
     pub http: reqwest::Client,
 }
@@ -69,11 +72,11 @@ impl Connection {
     }
 
     async fn deployed(name: &str) -> Result<Self> {
-        let loader = aws_config::defaults(BehaviorVersion::latest());
-        let aws = loader.http_client(aws::https_client(TrustStore::default())).load().await;
+        let aws = credentials::load().await;
         let region = aws.region().context("no AWS region is set; set AWS_REGION or AWS_PROFILE")?;
-        let outputs = (cloudformation::stack_outputs(&aws, region.as_ref(), name).await)
+        let deployment = (Deployment::describe(&aws, name).await)
             .with_context(|| format!("cannot find the stack {name} in {region}"))?;
+        let outputs = &deployment.outputs;
 
         let mut values = BTreeMap::new();
         for (setting, name) in [
@@ -81,18 +84,22 @@ impl Connection {
             (settings::ORDERS_TABLE, "OrdersTable"),
             (settings::ORDER_QUEUE_URL, "OrderQueueUrl"),
         ] {
-            values.insert(setting.to_owned(), output(&outputs, name)?);
+            values.insert(setting.to_owned(), output(outputs, name)?);
         }
-        let url = output(&outputs, "Url")?;
+        let url = output(outputs, "Url")?;
         let http = client_for(&url.parse()?)?;
         // A sale must stay in hand when its gateway is down.
-        let clock = stack_clock(&http, &url).await.unwrap_or_else(|error| {
+        let ahead = stack_is_ahead_by(&http, &url).await.unwrap_or_else(|error| {
             terminal::warn(&format!(
                 "going by this machine's clock, since the stack's cannot be read: {error:#}"
             ));
-            Clock::system()
+            SignedDuration::ZERO
         });
-        Self::new(Environment { settings: values.into(), aws, clock, web: None }, &outputs, http)
+        // Deadlines are set from the time of a resume, which a laptop's clock must not shift.
+        let clock = Clock::new(move || Timestamp::now() + ahead);
+        let environment = Environment { settings: values.into(), aws, clock, web: None };
+        let connection = Self::new(environment, outputs, http)?;
+        Ok(Self { settings: deployment.settings(), deployment: Some(deployment), ..connection })
     }
 
     fn new(
@@ -117,19 +124,20 @@ impl Connection {
             },
             order_queue: environment.queue(settings::ORDER_QUEUE_URL)?,
             checkout: Checkout::new(&environment.settings).ok(),
+            settings: environment.settings,
+            deployment: None,
             url: output(outputs, "Url")?,
             http,
         })
     }
 }
 
-/// Deadlines are set from the time of a resume, which a laptop's clock must not shift.
-async fn stack_clock(http: &reqwest::Client, url: &str) -> Result<Clock> {
+/// How far the stack's clock is ahead of this machine's.
+pub async fn stack_is_ahead_by(http: &reqwest::Client, url: &str) -> Result<SignedDuration> {
     let request = http.get(format!("{url}/api/time")).timeout(Duration::from_secs(2));
     let answer: ServerTime = request.send().await?.error_for_status()?.json().await?;
     let theirs = Timestamp::from_millisecond(answer.now_ms)?;
-    let ahead = theirs.duration_since(Timestamp::now());
-    Ok(Clock::new(move || Timestamp::now() + ahead))
+    Ok(theirs.duration_since(Timestamp::now()))
 }
 
 fn output(outputs: &BTreeMap<String, String>, name: &str) -> Result<String> {

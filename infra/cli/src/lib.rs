@@ -2,11 +2,14 @@
 //! `operator` crate.
 
 mod arguments;
+mod aws_api;
 pub mod block_list;
 mod cloudformation;
 mod commands;
 mod connection;
+mod credentials;
 mod demo;
+mod doctor;
 mod export;
 pub mod forecast;
 mod http;

@@ -307,7 +307,7 @@ async fn no_command_panics_on_a_closed_pipe_or_colours_a_pipe() {
         "audit Not_An_Id",
         "audit sale --stack a --local b",
         "dev --instances 0",
-        "rehearse --stack shop",
+        "rehearse --local elsewhere",
     ] {
         assert_eq!(dev.run(wrong).await.code, Some(2), "{wrong}");
     }

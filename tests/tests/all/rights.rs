@@ -11,6 +11,9 @@ use crate::{
     template::{granted, needed},
 };
 
+const THE_STACK: &str =
+    "arn:AWS::Partition:cloudformation:AWS::Region:AWS::AccountId:stack/AWS::StackName/*";
+
 /// Each as the properties of a function that had that policy alone.
 static POLICIES: LazyLock<[Value; 2]> = LazyLock::new(|| {
     ["ReaderPolicy", "OperatorPolicy"].map(|id| json!({"Policies": [{"Ref": id}]}))
@@ -26,7 +29,7 @@ fn a_reader_may_do_all_that_looks_and_an_operator_also_the_rest_and_neither_more
         let calls = record(&world);
         let used = || -> BTreeSet<_> {
             let calls = lock(&calls);
-            let to_find_the_stack = ("cloudformation:DescribeStacks".into(), "AWS::StackId".into());
+            let to_find_the_stack = ("cloudformation:DescribeStacks".into(), THE_STACK.into());
             let own = calls.iter().filter(|call| call.caller == "operator");
             own.flat_map(needed).chain([to_find_the_stack]).collect()
         };

@@ -15,6 +15,7 @@ mod order;
 mod reason;
 mod report;
 mod show;
+mod template;
 mod watch;
 
 use anyhow::Result;
@@ -26,7 +27,7 @@ use crate::{
         SaleCommand,
     },
     connection::Connection,
-    export,
+    doctor, export,
     forecast::Audience,
     rehearsal,
     sale_file::SaleFile,
@@ -38,7 +39,9 @@ pub async fn run(Arguments { command, target, json, yes }: Arguments) -> Result<
     let stack = || Connection::open(&target);
     match command {
         Command::Dev(options) => dev::run(options).await,
-        Command::Rehearse(options) => rehearsal::run(options, terminal).await,
+        Command::Rehearse(options) => rehearsal::run(options, &target, terminal).await,
+        Command::Doctor(options) => doctor::run(&stack().await?, &options, terminal).await,
+        Command::Template(options) => template::run(&options),
         Command::Audit(OneSale { sale }) => audit::run(&stack().await?, &sale, terminal).await,
         Command::Sale(command) => match command {
             SaleCommand::New { file } => new::run(file.as_deref()),

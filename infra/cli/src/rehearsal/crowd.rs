@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use api::{ProblemDocument, PublishedDraw, Status};
 use domain::draw::Seed;
 use local::shop::Shop;
@@ -24,6 +24,9 @@ use crate::connection::Connection;
 /// or they would crowd people out of this machine rather than out of the sale.
 const CONNECTIONS_FOR_SCRIPTS: usize = 16;
 const CONNECTIONS_FOR_PEOPLE: usize = 64;
+
+/// A gateway answers 500 for a function that is throttled, so one such answer proves no fault.
+const MOST_FAILURES: u32 = 5;
 
 /// What was asked for, or the code of the refusal.
 pub type Answer<T> = std::result::Result<T, String>;
@@ -90,6 +93,7 @@ impl Crowd {
         is_hammering: bool,
         send: impl Fn() -> F,
     ) -> Result<Answer<T>> {
+        let mut failures = 0;
         loop {
             let connection =
                 if is_hammering { &self.scripts } else { &self.people }.acquire().await?;
@@ -106,7 +110,12 @@ impl Crowd {
                     let wait = retry_after.and_then(|wait| wait.to_str().ok()?.parse().ok());
                     sleep(Duration::from_secs(wait.unwrap_or(1))).await;
                 }
-                _ if status.is_server_error() => bail!("the stack answered {status}"),
+                _ if status.is_server_error() => {
+                    failures += 1;
+                    ensure!(failures < MOST_FAILURES, "the stack keeps answering {status}");
+                    self.log().failed += 1;
+                    sleep(Duration::from_secs(1)).await;
+                }
                 _ if status.is_success() => return Ok(Ok(serde_json::from_slice(&body)?)),
                 _ => {
                     let problem: ProblemDocument = serde_json::from_slice(&body).context(status)?;

@@ -19,6 +19,8 @@ pub enum Step {
 pub struct Log {
     /// Answers that were 429 or 503.
     pub sent_away: u32,
+    /// Other server errors.
+    pub failed: u32,
     pub units_paid: u32,
     pub latencies: BTreeMap<Step, Vec<Duration>>,
 }

@@ -1,28 +1,28 @@
-//! `flashsale rehearse`: a sale file against a crowd, over HTTP, on a stack of its own.
+//! `flashsale rehearse`: a sale file against a crowd, over HTTP.
 
 mod advice;
 mod buyer;
 mod crowd;
+mod host;
 mod kind;
 mod log;
 mod outcome;
 mod report;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use api::Status;
 use buyer::Buyer;
 use crowd::Crowd;
-use domain::{ids::SaleId, sale::Sale, terms::Terms};
+use domain::terms::Terms;
 use futures::{StreamExt, TryStreamExt, stream};
+use host::{Host, Pace, clean_up, come_to_rest};
 use jiff::SignedDuration;
 use kind::Kind;
-use local::{Options, Stack, shop::Shop};
 use log::Step;
-use operator::{Operator, new_key};
+use operator::new_key;
 use outcome::{Latency, Moment, Outcome, Winners};
-use runtime::{http::ORIGIN_HEADER, settings};
 use tokio::{
     sync::watch,
     task::JoinSet,
@@ -30,7 +30,7 @@ use tokio::{
 };
 
 use crate::{
-    arguments::Rehearse,
+    arguments::{Rehearse, Target},
     connection::Connection,
     demo,
     report::SaleReport,
@@ -42,8 +42,10 @@ use crate::{
 const ENTRIES_AT_ONCE: usize = 32;
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
-/// Orders lapse within seconds, so this is reached only if the stack has stopped working.
-const REST_WITHIN: Duration = Duration::from_secs(600);
+const SCRIPTS_START_EARLY_BY: SignedDuration = SignedDuration::from_secs(1);
+
+/// The door stays open for five minutes at most, so this is reached only if the draw has stalled.
+const DRAWN_WITHIN: Duration = Duration::from_secs(600);
 
 struct Play {
     timeline: Vec<Moment>,
@@ -52,7 +54,7 @@ struct Play {
     was_cut_off: bool,
 }
 
-pub async fn run(options: Rehearse, terminal: Terminal) -> Result<()> {
+pub async fn run(options: Rehearse, target: &Target, terminal: Terminal) -> Result<()> {
     let mut file = options.file.as_deref().map_or_else(|| Ok(demo::draw()), SaleFile::load)?;
     let wanted = match &options.item {
         Some(id) => {
@@ -61,35 +63,45 @@ pub async fn run(options: Rehearse, terminal: Terminal) -> Result<()> {
         None => (0..file.terms.items.len()).collect(),
     };
     let report_file = WholeFile::begin(&options.report)?;
-    terminal::show_warnings();
+    let host = match target.stack {
+        Some(_) => Host::deployed(target, &mut file, options.buyers, terminal).await?,
+        None => Host::private().await?,
+    };
+    let (operator, id) = (&host.connection.operator, file.terms.id.clone());
+    hurry(&mut file.terms, operator.clock.now() + SignedDuration::from_hours(24), host.pace);
+    operator.apply(&file.terms, &file.page, &new_key()).await?;
 
-    // Knowing the CDN's secret lets each buyer have an address of their own.
-    let origin_secret = std::iter::repeat_with(fastrand::alphanumeric).take(48).collect::<String>();
-    let folder = tempfile::tempdir()?;
-    let stack = Stack::start(Options {
-        instances: 4,
-        settings: BTreeMap::from([(settings::ORIGIN_SECRET.to_owned(), origin_secret.clone())])
-            .into(),
-        ..Options::in_folder(folder.path().to_owned())
-    })
-    .await?;
-    let as_the_cdn = [(ORIGIN_HEADER.parse()?, origin_secret.parse()?)].into_iter().collect();
-    let mut connection = Connection::local(&stack.description)?;
-    connection.http = local::client_builder().no_proxy().default_headers(as_the_cdn).build()?;
+    let printed = rehearse(&host, file, &wanted, &options).await.and_then(|outcome| {
+        let printed = report::document(&outcome).publish(Some(report_file), &outcome, terminal);
+        ensure!(outcome.audit.ok, "the books do not add up");
+        printed
+    });
+    let cleaned = if host.is_deployed() { clean_up(operator, &id).await } else { Ok(()) };
+    printed.and(cleaned.with_context(|| format!("{id} is left for the next rehearsal to clean up")))
+}
+
+/// Plays a sale that has been applied, and has not opened.
+async fn rehearse(
+    host: &Host,
+    mut file: SaleFile,
+    wanted: &[usize],
+    options: &Rehearse,
+) -> Result<Outcome> {
+    let Host { connection, pace, .. } = host;
     let (operator, id) = (&connection.operator, file.terms.id.clone());
-
-    hurry(&mut file.terms, operator.clock.now() + SignedDuration::from_hours(24));
-    operator.apply(&file.terms, &file.page, &new_key()).await?;
     let (cdn, status) = watch::channel(connection.status(&id).await?);
-    let shop = Shop::new(&stack.environment.settings)?;
-    let crowd = Arc::new(Crowd::new(&connection, shop, status));
-    let buyers = enter(&crowd, options.buyers, &wanted).await?;
+    let crowd = Arc::new(Crowd::new(connection, host.shop()?, status));
+    let buyers = enter(&crowd, options.buyers, wanted).await?;
 
-    hurry(&mut file.terms, operator.clock.now() + SignedDuration::from_secs(1));
+    hurry(&mut file.terms, operator.clock.now() + pace.notice, *pace);
     operator.apply(&file.terms, &file.page, &new_key()).await?;
+    if host.is_deployed() {
+        terminal::note(format_args!("All have entered, and the sale opens in {:#}.", pace.notice));
+    }
+    sleep((pace.notice - SCRIPTS_START_EARLY_BY).unsigned_abs()).await;
     let time_allowed = Duration::from_secs(options.seconds);
     let Play { mut timeline, began, was_cut_off } =
-        play(&connection, &crowd, buyers, &cdn, &wanted, time_allowed).await?;
+        play(connection, &crowd, buyers, &cdn, wanted, time_allowed).await?;
 
     let sale = come_to_rest(operator, &id).await?;
     let report = SaleReport::read(operator, &sale, drop).await?;
@@ -106,43 +118,32 @@ pub async fn run(options: Rehearse, terminal: Terminal) -> Result<()> {
     });
     let log = crowd.log();
     let all_held = timeline.iter().find(|moment| moment.left == 0);
-    let outcome = Outcome {
+    Ok(Outcome {
+        is_deployed: host.is_deployed(),
+        pay_within: pace.pay_within,
         title: report.title.clone(),
         admission: report.admission,
         buyers: options.buyers,
         order_attempts: log.latencies.get(&Step::Order).map_or(0, Vec::len),
         sent_away: log.sent_away,
+        failed: log.failed,
         all_held_after_seconds: all_held.map(|moment| moment.second),
         latencies: Latency::of_each_step(&log),
-        advice: advice::advice(&report, &wanted, &winners, was_cut_off, &options),
+        advice: advice::advice(&report, wanted, &winners, was_cut_off, options),
         winners,
         timeline,
         audit,
         sales: [report],
-    };
-    let printed = report::document(&outcome).publish(Some(report_file), &outcome, terminal);
-    ensure!(outcome.audit.ok, "the books do not add up");
-    printed
+    })
 }
 
-/// Ends the sale and waits for its last orders, so that all counts are of the same orders.
-async fn come_to_rest(operator: &Operator, id: &SaleId) -> Result<Sale> {
-    let sale = operator.end(id).await?;
-    let deadline = Instant::now() + REST_WITHIN;
-    while operator.store.has_outstanding_orders(&sale).await? {
-        ensure!(Instant::now() < deadline, "unpaid orders are not expiring");
-        sleep(LOOK_EVERY).await;
-    }
-    Ok(sale)
-}
-
-/// Moves the sale to `start`, with so short a time to pay that units return within the rehearsal.
-fn hurry(terms: &mut Terms, start: jiff::Timestamp) {
+/// Moves the sale to `start`. Its end is near, since a stack that is left with it stays busy until then.
+fn hurry(terms: &mut Terms, start: jiff::Timestamp, pace: Pace) {
     // The crowd has phones and addresses, but no memberships, earlier sales or solved challenges.
     (terms.entries_open_at, terms.eligibility) = Default::default();
     terms.starts_at = start;
-    terms.ends_at = start + SignedDuration::from_hours(24);
-    terms.pay_within = SignedDuration::from_secs(4);
+    terms.ends_at = start + SignedDuration::from_hours(2);
+    terms.pay_within = pace.pay_within;
     terms.pay_grace = SignedDuration::from_secs(1);
 }
 
@@ -169,6 +170,7 @@ async fn play(
     let stock: u32 = wanted.iter().map(|&item| cdn.borrow().items[item].stock).sum();
     let bar = terminal::progress("Selling", stock.into());
     let (mut opened, mut timeline) = (None, vec![Moment { second: 0.0, left: stock, paid: 0 }]);
+    let drawn_by = Instant::now() + DRAWN_WITHIN;
     loop {
         sleep(LOOK_EVERY).await;
         // On an overloaded machine the crowd goes on with the last status, as behind a CDN.
@@ -180,6 +182,10 @@ async fn play(
         }
         let status = cdn.borrow();
         if status.line.drawn.is_none() {
+            ensure!(
+                Instant::now() < drawn_by,
+                "the sale is not being drawn; see `flashsale doctor`"
+            );
             continue;
         }
         let began = *opened.get_or_insert_with(Instant::now);

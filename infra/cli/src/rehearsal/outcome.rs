@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use domain::{audit::Report, ids::SaleId, order::OrderState, terms::Admission};
 use futures::TryStreamExt;
+use jiff::SignedDuration;
 use serde::Serialize;
 use store::Store;
 
@@ -94,6 +95,8 @@ pub struct Latency {
 pub struct Outcome {
     pub title: String,
     pub admission: Admission,
+    pub is_deployed: bool,
+    pub pay_within: SignedDuration,
     pub buyers: u32,
     #[serde(flatten)]
     pub winners: Winners,
@@ -101,6 +104,8 @@ pub struct Outcome {
     pub order_attempts: usize,
     /// Answers that were 429 or 503.
     pub sent_away: u32,
+    /// Other server errors.
+    pub failed: u32,
     pub all_held_after_seconds: Option<f64>,
     pub latencies: Vec<Latency>,
     pub timeline: Vec<Moment>,

@@ -6,10 +6,6 @@ use crate::{
     terminal::{count, word},
 };
 
-const METHOD: &str = "Simulated buyers on one machine. Scripts ask without pause, and people take 1 to \
-    3 s. A fifth of the people enter and leave; they, and one in ten of the other winners, let a 4 s \
-    time to pay run out.";
-
 pub fn document(outcome: &Outcome) -> Document {
     let mut document = Document::of(&outcome.sales);
     for chapter in &mut document.chapters {
@@ -27,7 +23,13 @@ fn findings(outcome: &Outcome) -> Section {
     };
     let advice = outcome.advice.iter().cloned().map(Block::Warning);
     let blocks = verdict(&outcome.audit).into_iter().chain([Block::Text(held)]).chain(advice);
-    Section::new("The rehearsal", METHOD, blocks)
+    let method = format!(
+        "Simulated buyers on one machine. Scripts ask without pause, and people take 1 to 3 s. A \
+         fifth of the people enter and leave; they, and one in ten of the other winners, let a {} s \
+         time to pay run out.",
+        outcome.pay_within.as_secs()
+    );
+    Section::new("The rehearsal", &method, blocks)
 }
 
 fn winners(outcome: &Outcome) -> Section {
@@ -61,10 +63,18 @@ fn latency(outcome: &Outcome) -> Section {
         let [median, p99] = [latency.median_ms, latency.p99_ms].map(|ms| format!("{ms:.1} ms"));
         [word(latency.step), count(latency.requests as u64), median, p99]
     });
-    let sent_away = format!("Answers that were 429 or 503: {}.", count(outcome.sent_away));
+    let sent_away = format!(
+        "Answers that were 429 or 503: {}. Other server errors: {}.",
+        count(outcome.sent_away),
+        count(outcome.failed)
+    );
     Section::new(
         "Latency",
-        "On this machine, which also ran the crowd. It says nothing about AWS.",
+        if outcome.is_deployed {
+            "From this machine to the deployed stack and back, so the network between is included."
+        } else {
+            "On this machine, which also ran the crowd. It says nothing about AWS."
+        },
         [Block::table(["step", "requests", "median", "p99"], rows), Block::Text(sent_away)],
     )
 }
