@@ -19,6 +19,16 @@ PARAMETERS = {
     "PaymentSecret": "whsec_" + base64.b64encode(PAYMENT_KEY).decode(),
 }
 
+# One that is far from opening.
+SALE = """
+    id = "night"
+    title = "Night"
+    starts_at = 2099-01-01T00:00:00Z
+    ends_at = 2099-01-02T00:00:00Z
+    currency = "CNY"
+    items = [{id = "bottle", name = "Bottle", price = 10, stock = 3}]
+"""
+
 
 def login_token(number, secret=PARAMETERS["JwtSecret"]):
     def encoded(data):

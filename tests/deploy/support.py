@@ -11,7 +11,8 @@ from pathlib import Path
 
 RELEASE = Path(os.environ["FLASHSALE_RELEASE"])
 
-if [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))]:
+# Below its heading, that file lists the routes that lead off the machine.
+if Path("/proc/self/net/route").read_text().splitlines()[1:]:
     raise SystemExit("These tests run only through tests/deploy/run, where nothing can leave loopback.")
 
 

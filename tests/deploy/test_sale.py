@@ -23,9 +23,10 @@ class Sale(Emulated):
         }
         self.deploy(shop.PARAMETERS | ON_LOCALHOST | services)
         self.become("operator", "Operator")
+        self.assertIn("sends mail", self.flashsale("rehearse --yes", 1).stderr)
         self.apply(starts_in=3600)
         tickets = [self.enter(number) for number in range(4)]
-        self.only_the_cdn_is_served()
+        self.only_the_cdn_is_served(["/", "/s/night", API])
         self.update_in_place(tickets[0])
         self.keep_out(3)
         self.draw()
@@ -33,6 +34,7 @@ class Sale(Emulated):
         self.everybody_is_told(paid, lapsed)
         self.wind_up(paid)
         self.a_reader_looks_and_changes_nothing()
+        self.replace_the_cdns_secret()
 
     def apply(self, starts_in):
         start = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=starts_in)
@@ -54,9 +56,9 @@ class Sale(Emulated):
         self.assertEqual(entry.status_code, 200, entry.text)
         return entry.json()["ticket"]
 
-    def only_the_cdn_is_served(self):
+    def only_the_cdn_is_served(self, paths):
         gateway = self.resources()["Api"] + ".execute-api.localhost"
-        for path in ["/", "/s/night", API]:
+        for path in paths:
             self.assertIn("Night", self.request("GET", path).text)
             status, _, body = ask_emulator(gateway, "GET", path)
             self.assertEqual((status, json.loads(body)["code"]), (403, "wrong_host"))
@@ -140,3 +142,13 @@ class Sale(Emulated):
         self.assertEqual((report["orders"], report["money"]["kept"]), (3, 1000))
         (self.folder / "sale.toml").write_text((self.folder / "sale.toml").read_text().replace('"night"', '"day"'))
         self.assertIn("AccessDenied", self.flashsale("sale apply sale.toml", 1).stderr)
+
+    def replace_the_cdns_secret(self):
+        def secret():
+            function = self.aws("lambda").get_function_configuration(FunctionName=self.resources()["SaleApiFunction"])
+            return function["Environment"]["Variables"]["FLASHSALE_ORIGIN_SECRET"]
+
+        before = secret()
+        self.deploy({"KeyGeneration": 1})
+        self.assertNotEqual(secret(), before)
+        self.only_the_cdn_is_served(["/s/night", API])

@@ -37,7 +37,7 @@ impl Service<'_> {
     /// A call in the Query protocol, whose answer is XML.
     pub async fn query<T>(
         &self,
-        fields: &[(impl AsRef<str>, impl AsRef<str>)],
+        fields: &[(&str, &str)],
         read: impl FnOnce(Node) -> T,
     ) -> Result<T> {
         let answer = self.send(web::with_form(Request::post(self.url("/")?), fields)?).await?;

@@ -3,12 +3,28 @@
 use anyhow::Result;
 use aws_types::SdkConfig;
 use roxmltree::Node;
+use serde::Deserialize;
+use serde_json::json;
 
 use super::finding::{Finding, or_ok};
 use crate::{
     aws_api::{Service, members, text_of},
     cloudformation::{Resource, of_kind},
 };
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Described {
+    metric_alarms: Vec<Alarm>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Alarm {
+    alarm_name: String,
+    actions_enabled: bool,
+    state_value: String,
+}
 
 pub async fn check(aws: &SdkConfig, resources: &[Resource]) -> Result<Vec<Finding>> {
     let mut findings = states(aws, &of_kind(resources, "AWS::CloudWatch::Alarm")).await?;
@@ -19,29 +35,24 @@ pub async fn check(aws: &SdkConfig, resources: &[Resource]) -> Result<Vec<Findin
 }
 
 async fn states(aws: &SdkConfig, alarms: &[&Resource]) -> Result<Vec<Finding>> {
-    let call = [("Action", "DescribeAlarms"), ("Version", "2010-08-01"), ("MaxRecords", "100")];
-    let names = (1..)
-        .zip(alarms)
-        .map(|(number, alarm)| (format!("AlarmNames.member.{number}"), alarm.physical_id.as_str()));
-    let fields: Vec<_> =
-        call.map(|(name, value)| (name.to_owned(), value)).into_iter().chain(names).collect();
-    let read = |answer: Node| alarms.iter().filter_map(|alarm| fault(alarm, answer)).collect();
+    let names: Vec<_> = alarms.iter().map(|alarm| &alarm.physical_id).collect();
+    let input = json!({"AlarmNames": names, "MaxRecords": 100});
     let cloudwatch =
         Service { aws, id: "CloudWatch", host: "monitoring", signing_name: "monitoring" };
-    let faults = cloudwatch.query(&fields, read).await?;
+    let Described { metric_alarms } =
+        cloudwatch.call("1.0", "GraniteServiceVersion20100801.DescribeAlarms", &input).await?;
+    let faults = alarms.iter().filter_map(|alarm| fault(alarm, &metric_alarms)).collect();
     Ok(or_ok(faults, format!("All {} alarms are armed, and none is firing.", alarms.len())))
 }
 
-fn fault(alarm: &Resource, answer: Node) -> Option<Finding> {
-    let (name, id) = (alarm.logical_id.trim_end_matches("Alarm"), &alarm.physical_id);
-    let has = |node: Node, field, value: &str| text_of(node, field).is_some_and(|it| it == value);
-    let (state, remedy) = match members(answer, "MetricAlarms").find(|it| has(*it, "AlarmName", id))
-    {
+fn fault(resource: &Resource, described: &[Alarm]) -> Option<Finding> {
+    let (name, id) = (resource.logical_id.trim_end_matches("Alarm"), &resource.physical_id);
+    let (state, remedy) = match described.iter().find(|alarm| alarm.alarm_name == *id) {
         None => ("has been deleted", "Make it again as the template has it.".to_owned()),
-        Some(found) if has(found, "ActionsEnabled", "false") => {
+        Some(alarm) if !alarm.actions_enabled => {
             ("is silenced", format!("Run: aws cloudwatch enable-alarm-actions --alarm-names {id}"))
         }
-        Some(found) if has(found, "StateValue", "ALARM") => {
+        Some(alarm) if alarm.state_value == "ALARM" => {
             ("is firing", "See \"When an alarm fires\" in docs/operating.md.".to_owned())
         }
         Some(_) => return None,
