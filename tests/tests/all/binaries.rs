@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use flashsale_tests::runtime_api::{RunningFunction, function_binary, http_answer, http_event};
-use local::{events, template};
+use local::{conditions::Conditions, events, template};
 use runtime::{Clock, settings};
 
 use crate::support::*;
@@ -27,7 +27,8 @@ async fn the_binaries_serve_a_purchase_and_log_nothing_private() {
         request.send().await.unwrap().messages()[0].body.clone().unwrap()
     };
     let mut functions = BTreeMap::new();
-    for function in template::functions() {
+    for function in template::functions().filter(|it| Conditions(&environment).allow(it.condition))
+    {
         functions.insert(
             function.name,
             RunningFunction::start(&function_binary(function.name), &environment).await,
