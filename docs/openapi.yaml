@@ -6,7 +6,8 @@ info:
   description: >-
     Times are RFC 3339 in UTC, and amounts are integers in the currency's minor unit. Under overload
     any request may also get the gateway's own 429 or 5xx, which has no `code`. After a 5xx or a lost
-    answer the outcome is unknown, and sending again is always safe. Answers may gain fields.
+    answer the outcome is unknown, and sending again is always safe. Answers may gain fields. A stack
+    with a CDN answers 403 `wrong_host` to any request that goes round it.
   license: {name: MIT OR Apache-2.0, identifier: MIT OR Apache-2.0}
 
 paths:

@@ -82,7 +82,7 @@ async fn deliver_one(subscriber: &impl Subscriber, message: &SqsMessage) -> bool
     match subscriber.receive(&received).await {
         Ok(()) => return true,
         Err(NotYet::Unavailable(cause)) => {
-            tracing::warn!("the event {id} will be tried again: {cause}")
+            tracing::warn!("the event {id} will be tried again: {cause}");
         }
         Err(NotYet::Fault(cause)) => {
             metrics::fault(&format_args!("the event {id} will be tried again: {cause}"));

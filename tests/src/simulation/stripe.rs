@@ -89,7 +89,7 @@ impl World {
             pause(500..=8000).await;
             if succeeds {
                 change("checkout.session.async_payment_succeeded", &|it| {
-                    it["payment_status"] = "paid".into()
+                    it["payment_status"] = "paid".into();
                 });
             } else {
                 change("checkout.session.async_payment_failed", &|_| ());

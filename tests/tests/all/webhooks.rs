@@ -47,7 +47,7 @@ fn a_dead_endpoint_delays_nothing_else_and_is_tried_for_a_day() {
 async fn the_operator_sees_what_was_given_up_and_resends_it_under_both_secrets() {
     let (posted, mut postings) = tokio::sync::mpsc::unbounded_channel();
     let take = async move |headers: axum::http::HeaderMap, body: String| {
-        drop(posted.send((headers, body)))
+        drop(posted.send((headers, body)));
     };
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}/", listener.local_addr().unwrap());
@@ -57,8 +57,8 @@ async fn the_operator_sees_what_was_given_up_and_resends_it_under_both_secrets()
         "whsec_dGhlLW9sZC1zZWNyZXQtMDEyMzQ1Njc4OWFi",
     ];
     let given = BTreeMap::from([
-        (settings::EVENTS_URL.into(), url),
-        (settings::EVENTS_SECRET.into(), secrets.join(",")),
+        (settings::EVENTS_URL.to_owned(), url),
+        (settings::EVENTS_SECRET.to_owned(), secrets.join(",")),
     ]);
     let dev = Dev::start_in(tempfile::tempdir().unwrap(), "--no-demo", &given).await;
 

@@ -1,9 +1,10 @@
 //! Cold starts and CPU time of the functions' own binaries, through the Runtime API.
 
-use std::{collections::BTreeMap, fs, path::PathBuf, time::Duration};
+use std::{cell::Cell, collections::BTreeMap, fs, path::PathBuf, time::Duration};
 
 use axum::http::Request;
 use flashsale_tests::{
+    client::Buyer,
     process::{Dev, cargo, workspace},
     runtime_api::{RunningFunction, function_binary, http_answer, http_event},
 };
@@ -11,15 +12,16 @@ use jiff::Timestamp;
 use runtime::settings;
 use serde_json::Value;
 
-use crate::{
-    Figure, hot_item::at_their_turn, peak_megabytes, percentile_ms, print, race_with_limits,
-};
+use crate::{hot_item::at_their_turn, peak_megabytes, percentile_ms, print, race_with_limits};
 
+const BASELINE: &str = "every default";
 const COLD_STARTS: usize = 60;
 const WARM_CALLS: u32 = 2000;
 
 #[derive(Default)]
 struct Starts {
+    first_answers: Vec<Duration>,
+    /// What the first answer took beyond the second.
     added: Vec<Duration>,
     megabytes: f64,
 }
@@ -55,79 +57,75 @@ pub async fn run() {
     ];
     environment.extend(own.map(|(name, value)| (name.to_owned(), value)));
 
-    let mut numbers = 0..;
-    let mut order = || {
-        let (buyer, url) = at_their_turn(&dev.site, &sale, numbers.next().unwrap());
-        let request =
-            Request::post(url).header("authorization", format!("Bearer {}", buyer.ticket()));
-        let request =
-            request.header("content-type", "application/json").body(r#"{"quantity": 1}"#.into());
-        http_event(&request.unwrap(), buyer.address).1
+    let count = Cell::new(0);
+    let next_buyer = || at_their_turn(&dev.site, &sale, count.replace(count.get() + 1));
+    let order = || {
+        let (buyer, url) = next_buyer();
+        event(&buyer, "POST", &url, buyer.ticket(), r#"{"quantity": 1}"#)
     };
-    let binaries = [function_binary("submit-order"), baseline];
-    let mut starts = [Starts::default(), Starts::default()];
+    let entry = || {
+        let (buyer, _) = next_buyer();
+        event(&buyer, "POST", &buyer.path("entry"), &dev.site.shop.sign_login(&buyer.claims()), "")
+    };
+    let (winner, url) = next_buyer();
+    assert!(winner.post(&url, 1).await.is_order());
+    winner.until_order("unpaid").await;
+    let look = || event(&winner, "GET", &winner.path("order"), winner.ticket(), "");
+    let status = || event(&winner, "GET", "/api/sales/sale", "", "");
+    let page = || event(&winner, "GET", "/s/sale", "", "");
+
+    let functions: [(&str, &dyn Fn() -> Value); 6] = [
+        ("storefront", &page),
+        ("sale-api", &status),
+        ("entry-api", &entry),
+        ("submit-order", &order),
+        ("order-api", &look),
+        (BASELINE, &order),
+    ];
+    let binaries = functions
+        .map(|(name, _)| if name == BASELINE { baseline.clone() } else { function_binary(name) });
+    let mut starts = functions.map(|_| Starts::default());
     for _ in 0..COLD_STARTS {
-        for (binary, starts) in binaries.iter().zip(&mut starts) {
+        for (((_, event), binary), starts) in functions.iter().zip(&binaries).zip(&mut starts) {
             let (function, answer, first) =
-                RunningFunction::cold(binary, &environment, order()).await;
+                RunningFunction::cold(binary, &environment, event()).await;
             assert!(http_answer(&answer).status < 300, "{answer}");
-            starts.added.push(first.saturating_sub(function.invoke(order()).await.1));
+            starts.first_answers.push(first);
+            starts.added.push(first.saturating_sub(function.invoke(event()).await.1));
             starts.megabytes =
                 starts.megabytes.max(peak_megabytes(function.child.id().unwrap()).unwrap());
         }
     }
-    let [ours, theirs] = starts.map(|starts| -> Vec<Figure> {
-        vec![
-            (
-                "added to the first answer, median, ms",
-                "<= half",
-                format!("{:.1}", percentile_ms(&starts.added, 50)),
-            ),
+    let columns = functions.iter().zip(starts).map(|((name, _), starts)| {
+        let median = |times| format!("{:.1}", percentile_ms(times, 50));
+        let figures = vec![
+            ("from the start to the first answer, ms", "<= half", median(&starts.first_answers)),
+            ("of which more than the second answer", "", median(&starts.added)),
             ("resident, MB", "< 32", format!("{:.1}", starts.megabytes)),
-        ]
+        ];
+        (*name, figures)
     });
-    print("Cold start", &[("submit-order", ours), ("every default", theirs)]);
+    print("Cold starts, the median", &Vec::from_iter(columns));
 
-    let mut others = Vec::new();
-    for (name, method, path) in [
-        ("sale-api", "GET", "/api/sales/sale"),
-        ("storefront", "GET", "/s/sale"),
-        ("entry-api", "POST", "/api/sales/sale/entry"),
-        ("order-api", "GET", "/api/sales/sale/order"),
-    ] {
-        let buyer = dev.site.entered(9_000_000).await;
-        let token = dev.site.shop.sign_login(&buyer.claims());
-        let bearer = format!("Bearer {}", if method == "POST" { &token } else { buyer.ticket() });
-        let request = Request::builder().method(method).uri(path).header("authorization", bearer);
-        let (_, event) = http_event(&request.body(String::new()).unwrap(), buyer.address);
-        let mut firsts = Vec::new();
-        for _ in 0..COLD_STARTS / 4 {
-            firsts.push(
-                RunningFunction::cold(&function_binary(name), &environment, event.clone()).await.2,
-            );
-        }
-        others.push((name, "", format!("{:.1}", percentile_ms(&firsts, 50))));
-    }
-    print("From the start of the process to its first answer", &[("median, ms", others)]);
-
-    let status = || {
-        http_event(
-            &Request::get("/api/sales/sale").body(String::new()).unwrap(),
-            [127, 0, 0, 1].into(),
-        )
-        .1
-    };
     let figures = vec![
         ("an order, ms", "<= 1", cpu_time("submit-order", &environment, order).await),
+        ("an entry, ms", "<= 1", cpu_time("entry-api", &environment, entry).await),
         ("a status, ms", "<= 0.15", cpu_time("sale-api", &environment, status).await),
     ];
     print("Warm CPU time, user and system", &[("in the function", figures)]);
 }
 
+fn event(buyer: &Buyer, method: &str, path: &str, bearer: &str, body: &str) -> Value {
+    let request = (Request::builder().method(method).uri(path))
+        .header("authorization", format!("Bearer {bearer}"))
+        .header("content-type", "application/json");
+    http_event(&request.body(body.into()).unwrap(), buyer.address).1
+}
+
 async fn cpu_time(
     name: &str,
     environment: &BTreeMap<String, String>,
-    mut event: impl FnMut() -> Value,
+    event: impl Fn() -> Value,
 ) -> String {
     let (function, ..) = RunningFunction::cold(&function_binary(name), environment, event()).await;
     let nanoseconds = || {
