@@ -56,10 +56,8 @@ async fn the_operator_sees_what_was_given_up_and_resends_it_under_both_secrets()
         "whsec_dGhlLW5ldy1zZWNyZXQtMDEyMzQ1Njc4OWFi",
         "whsec_dGhlLW9sZC1zZWNyZXQtMDEyMzQ1Njc4OWFi",
     ];
-    let given = BTreeMap::from([
-        (settings::EVENTS_URL.to_owned(), url),
-        (settings::EVENTS_SECRET.to_owned(), secrets.join(",")),
-    ]);
+    let given =
+        BTreeMap::from([(settings::EVENTS_URL, url), (settings::EVENTS_SECRET, secrets.join(","))]);
     let dev = Dev::start_in(tempfile::tempdir().unwrap(), "--no-demo", &given).await;
 
     dev.apply(&race(&[1], Timestamp::now())).await;
