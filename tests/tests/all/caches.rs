@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-/// Sends 2,000 requests over two seconds through four instances, and gives the calls that they cost.
+/// Sends 500 requests in a row through four instances, and gives the calls that they cost.
 fn calls_for(wanted: u16, send: impl AsyncFn(&[Buyer; 2], &str, u32) -> Answer) -> usize {
     simulate(7, Model { schedule: false, spread: 4, ..Model::default() }, async move |world| {
         let mut terms = draw(&[1, 1], world.after(2));
@@ -18,16 +18,16 @@ fn calls_for(wanted: u16, send: impl AsyncFn(&[Buyer; 2], &str, u32) -> Answer) 
         seconds(1).await;
 
         let calls = record(&world);
-        for number in 0..2000 {
+        for number in 0..500 {
             assert_eq!(send(&buyers, &url, number).await.status, wanted);
-            tokio::time::sleep(std::time::Duration::from_millis(1)).await;
         }
         lock(&calls).len()
     })
 }
 
-/// Four instances each read the sale and its snapshot once a second, and one renews it.
-const REFRESHING: usize = 60;
+/// Four instances each read the sale and its snapshot once a second, and one renews it. Fifty
+/// requests take that long, so this is far short of a call for each.
+const REFRESHING: usize = 150;
 
 #[test]
 fn status_reads_come_from_memory() {

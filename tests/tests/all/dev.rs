@@ -122,9 +122,11 @@ async fn it_opens_the_demo_sales_and_describes_itself() {
             "ChallengeProvider",
             "EventQueueUrl",
             "LedgerTable",
+            "MailFrom",
             "OrderQueueUrl",
             "OrdersTable",
-            "Url"
+            "Url",
+            "Version"
         ]
     );
     assert_eq!(
@@ -139,13 +141,10 @@ async fn it_opens_the_demo_sales_and_describes_itself() {
         assert_eq!(site.entered(1).await.buy("500ml", 2).await.body["amount"], 299_800);
     }
     let sqs = dev.environment.sqs().unwrap();
-    let event = sqs
-        .receive_message()
-        .queue_url(&outputs["EventQueueUrl"])
-        .wait_time_seconds(20)
-        .send()
-        .await;
-    assert!(event.unwrap().messages()[0].body().unwrap().contains("order.placed"));
+    let receive = sqs.receive_message().queue_url(&outputs["EventQueueUrl"]).wait_time_seconds(1);
+    let next_event =
+        async || receive.clone().send().await.unwrap().messages.unwrap_or_default().pop();
+    until("an order's event", next_event, |it| format!("{it:?}").contains("order.placed")).await;
 
     dev.run("sale end demo --yes").await.done();
     let dev = Dev::start_in(dev.kill().await, "", &settings).await;

@@ -114,7 +114,8 @@ fn a_sale_by_account_needs_no_contact_and_keeps_none() {
         until_drawn(&site).await;
         assert_eq!(ordered(&buyers).await, [1; 3]);
         let events = world.events();
-        assert!(events.len() == 3 && !json!(events).to_string().contains("+86"));
+        assert_eq!(events.iter().filter(|event| event["type"] == "order.placed").count(), 3);
+        assert!(!json!(events).to_string().contains("+86"));
     });
 }
 

@@ -20,8 +20,7 @@ fn a_crowd_at_once_gets_exactly_the_stock() {
             answers.iter().filter(|answer| answer.brief() == (409, "all_held")).count(),
             116
         );
-        seconds(1).await;
-        assert_eq!(books(&world).await, [0, 0, 4, 0]);
+        until("the orders", || books(&world), |books| *books == [0, 0, 4, 0]).await;
     });
 }
 
@@ -261,7 +260,7 @@ fn more_orders_than_a_page_holds_are_all_rescued_expired_and_listed() {
 }
 
 #[test]
-fn a_finished_sale_costs_the_schedule_one_call() {
+fn a_finished_sale_costs_the_schedule_nothing() {
     unscheduled(async |world| {
         let mut terms = paying_within(2, race(&[1], world.now()));
         terms.ends_at = world.after(5);
@@ -269,7 +268,7 @@ fn a_finished_sale_costs_the_schedule_one_call() {
         world.fire("sweep-sales").await;
         let calls = record(&world);
         world.fire("sweep-sales").await;
-        assert_eq!(lock(&calls).len(), 1);
+        assert_eq!(lock(&calls).len(), 2, "each run looks for sales, and for overdue refunds");
         assert_eq!(books(&world).await, [1, 0, 0, 0]);
     });
 }
