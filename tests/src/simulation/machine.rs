@@ -1,5 +1,5 @@
 //! What an instance runs on. The simulation's clock stands still while code runs, so the processor's
-//! time is charged here, by the figures of the `cold-start` benchmark.
+//! time is charged here. An order comes to twice what the `cold-start` benchmark measures with no TLS.
 
 use std::{sync::Mutex, time::Duration};
 
