@@ -19,7 +19,7 @@ pub(crate) type Record = HashMap<String, AttributeValue>;
 pub(crate) const WORK_INDEX: &str = "open";
 
 /// At full pace 16 shards make 320 index writes a second, a third of what one key allows.
-const SHARDS_PER_INDEX_KEY: u16 = 16;
+pub const SHARDS_PER_INDEX_KEY: u16 = 16;
 
 /// The partition keys of one item's latecomers. Together they take more than the entries that a new
 /// table can, and each look at the head of the line reads them all.

@@ -38,7 +38,7 @@ use std::time::Duration;
 pub use applications::Applications;
 pub use entries::Entrant;
 pub use error::StoreError;
-pub use keys::IndexKey;
+pub use keys::{IndexKey, SHARDS_PER_INDEX_KEY};
 pub use latecomers::Latecomer;
 pub use limits::{AddressUse, Allowance};
 pub use orders::OrderPages;

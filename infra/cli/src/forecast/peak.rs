@@ -1,6 +1,7 @@
 //! The most that a crowd asks of each part of the stack in one second.
 
 use domain::terms::Terms;
+use store::SHARDS_PER_INDEX_KEY;
 
 use super::{
     crowd::{CALLS_PER_ATTEMPT, CALLS_PER_ORDER, Crowd, WRITES_PER_ATTEMPT},
@@ -19,9 +20,8 @@ const BUCKETS: f64 = 256.0;
 /// A transaction costs double, and about one in seven meets another and is made again.
 const UNITS_IN_TRANSACTION: f64 = 2.3;
 
-/// A hold enters the index and leaves it, under a key that so many shards share.
+/// A hold enters the index and leaves it.
 const INDEX_WRITES_PER_ORDER: f64 = 2.0;
-const SHARDS_PER_INDEX_KEY: f64 = 16.0;
 
 pub struct Peak {
     pub orders: f64,
@@ -85,7 +85,7 @@ fn warming(crowd: &Crowd, orders: f64, raced_orders: f64) -> u64 {
         writes(orders * UNITS_IN_TRANSACTION, crowd.shards),
         writes(raced_orders * WRITES_PER_ATTEMPT, f64::INFINITY),
     ];
-    let index =
-        [writes(orders * INDEX_WRITES_PER_ORDER, (crowd.shards / SHARDS_PER_INDEX_KEY).ceil())];
+    let index_keys = (crowd.shards / f64::from(SHARDS_PER_INDEX_KEY)).ceil();
+    let index = [writes(orders * INDEX_WRITES_PER_ORDER, index_keys)];
     warm_write_units(&entering).max(warm_write_units(&ordering)).max(warm_write_units(&index))
 }
