@@ -6,11 +6,12 @@ use serde::Deserialize;
 use super::finding::Finding;
 use crate::{connection::Connection, http::get_json};
 
-const EVENTS: [&str; 7] = [
+const EVENTS: [&str; 8] = [
     "checkout.session.completed",
     "checkout.session.async_payment_succeeded",
     "checkout.session.async_payment_failed",
     "checkout.session.expired",
+    "payment_intent.payment_failed",
     "refund.created",
     "refund.updated",
     "refund.failed",
@@ -93,4 +94,22 @@ fn judge(endpoints: &[Endpoint], url: &str) -> Finding {
 
 fn add_endpoint(url: &str) -> String {
     format!("In Stripe's dashboard, add the endpoint {url} for {}.", EVENTS.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endpoint_that_tells_of_no_declined_card_is_incomplete() {
+        let others = EVENTS.into_iter().filter(|event| !event.starts_with("payment_intent"));
+        let endpoint = Endpoint {
+            url: "url".into(),
+            status: "enabled".into(),
+            livemode: true,
+            enabled_events: others.map(String::from).collect(),
+        };
+        let found = judge(&[endpoint], "url").found;
+        assert_eq!(found, "Stripe does not send payment_intent.payment_failed.");
+    }
 }
