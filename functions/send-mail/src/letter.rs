@@ -71,8 +71,7 @@ impl Letter {
             Occasion::Refunded(it) => (&words.refunded, money(it.amount, &it.currency, &words)),
         };
         let subject = message.subject.replace("{title}", page.title_for(reader, terms));
-        let item = terms.item_index(&order.item).map(|index| &terms.items[index]);
-        let name = item.map_or(order.item.as_str(), |item| page.name_for(reader, item));
+        let name = page.name_for(reader, terms, &order.item);
         // A ticket needs no login, and a fragment is sent to no server.
         let ticket = sale.key.sign_ticket(&Ticket { contact: contact.clone() });
         let body = &Body {

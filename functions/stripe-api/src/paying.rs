@@ -122,8 +122,7 @@ impl StripeApi {
     ) -> store::Result<NewSession<'a>> {
         let sale = self.sales.sale(&order.id.sale).await.map_err(StoreError::from)?;
         let (page, terms) = (self.pages.of(&sale).await?, &sale.terms);
-        let item = terms.item_index(&order.item).map(|index| &terms.items[index]);
-        let name = item.map_or(order.item.as_str(), |item| page.name_for(language, item));
+        let name = page.name_for(language, terms, &order.item);
         Ok(NewSession {
             order,
             product: format!("{} · {name}", page.title_for(language, terms)),

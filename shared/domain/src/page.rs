@@ -4,11 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::{
-    ids::ItemId,
-    language::Language,
-    terms::{Item, Terms},
-};
+use crate::{ids::ItemId, language::Language, terms::Terms};
 
 /// What buyers read, and no rule depends on.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -62,8 +58,10 @@ impl Page {
         self.translation(reader).and_then(|text| text.title.as_ref()).unwrap_or(&terms.title)
     }
 
-    pub fn name_for<'a>(&'a self, reader: &Language, item: &'a Item) -> &'a str {
-        self.translation(reader).and_then(|text| text.items.get(&item.id)).unwrap_or(&item.name)
+    pub fn name_for<'a>(&'a self, reader: &Language, terms: &'a Terms, id: &'a ItemId) -> &'a str {
+        let Some(index) = terms.item_index(id) else { return id.as_str() };
+        let translated = self.translation(reader).and_then(|text| text.items.get(id));
+        translated.unwrap_or(&terms.items[index].name)
     }
 }
 
