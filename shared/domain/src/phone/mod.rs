@@ -16,10 +16,10 @@ pub struct Phone(String);
 impl Phone {
     /// Reads any spelling of a possible number. `region` is for one that has no country code.
     pub fn parse(text: &str, region: Option<Region>) -> Option<Self> {
-        if plain::is_plain_mobile(text) && renumbered(text).is_none() {
-            return Some(Self(text.to_owned()));
+        match plain::read(text, region) {
+            Some(e164) if renumbered(&e164).is_none() => Some(Self(e164)),
+            _ => Self::parse_any(text, region),
         }
-        Self::parse_any(text, region)
     }
 
     fn parse_any(text: &str, region: Option<Region>) -> Option<Self> {
@@ -145,18 +145,35 @@ mod tests {
 
     #[test]
     fn the_short_cut_never_differs_from_the_library() {
-        let (mut rng, mut plain) = (fastrand::Rng::with_seed(1), 0);
-        for code in (1..1000).filter(|code| DATABASE.by_code(code).is_some()) {
-            for _ in 0..200 {
+        let regions =
+            DATABASE.iter().filter_map(|it| Some((it.id().parse().ok()?, it.country_code())));
+        let mut regions: Vec<(Region, u16)> = regions.collect();
+        regions.sort_by_key(|(region, _)| region.as_ref().to_owned());
+        let (mut rng, mut plain) = (fastrand::Rng::with_seed(1), [0; 3]);
+        for (region, code) in regions {
+            for _ in 0..100 {
                 let national: String = (0..rng.usize(5..=13)).map(|_| rng.digit(10)).collect();
-                let text = format!("+{code}{national}");
-                if plain::is_plain_mobile(&text) {
-                    plain += 1;
-                    assert!(Phone::parse(&text, None) == Phone::parse_any(&text, None), "{text}");
+                let spellings = [format!("+{code}{national}"), format!("0{national}"), national];
+                for (text, count) in spellings.iter().zip(&mut plain) {
+                    if plain::read(text, Some(region)).is_some() {
+                        *count += 1;
+                        let by_library = Phone::parse_any(text, Some(region));
+                        assert!(
+                            Phone::parse(text, Some(region)) == by_library,
+                            "{region:?} {text}"
+                        );
+                    }
                 }
             }
         }
-        assert!(plain > 3000 && plain::is_plain_mobile("+8613800138000"));
+        assert!(plain.iter().all(|&count| count > 1000), "{plain:?}");
+        for (text, region) in [
+            ("+8613800138000", Region::CN),
+            ("13800138000", Region::CN),
+            ("07400123456", Region::GB),
+        ] {
+            assert!(plain::read(text, Some(region)).is_some(), "{text}");
+        }
     }
 
     #[test]
