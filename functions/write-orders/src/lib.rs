@@ -23,7 +23,7 @@ impl EventFunction for WriteOrders {
     type Answer = SqsBatchResponse;
 
     async fn handle(&self, event: SqsEvent) -> Result<SqsBatchResponse, Error> {
-        // SQS repeats messages, and a transaction may not touch one record twice.
+        // SQS repeats messages, and a repeated write is paid for though it changes nothing.
         let distinct: BTreeSet<_> = event.records.iter().filter_map(order_id).collect();
         let failed = self.store.write_accepted(&Vec::from_iter(distinct), self.clock.now()).await;
         failed.iter().for_each(|(_, error)| metrics::report(error));

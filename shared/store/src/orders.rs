@@ -16,9 +16,6 @@ use crate::{
     write::{Transaction, Write, WriteOutcome},
 };
 
-/// Two writes each, of the 100 that a transaction can hold.
-const ORDERS_PER_TRANSACTION: usize = 50;
-
 const BUCKETS_AT_ONCE: usize = 4;
 
 /// Memory for listing is this many orders for each bucket in hand, however large the sale.
@@ -59,8 +56,8 @@ impl Store {
         Ok(self.get::<OrderRecord>(&Key::order(id)).await?.map(Order::from))
     }
 
-    /// Writes those of the orders, which must be distinct, that are still pending. Gives the ones
-    /// that failed, among them any that was never accepted.
+    /// Writes those of the orders that are still pending. Gives the ones that failed,
+    /// among them any that was never accepted.
     pub async fn write_accepted(
         &self,
         ids: &[OrderId],
@@ -89,29 +86,18 @@ impl Store {
         pending: &[Order],
         now: Timestamp,
     ) -> Vec<(OrderId, StoreError)> {
-        let mut failed = Vec::new();
-        for batch in pending.chunks(ORDERS_PER_TRANSACTION) {
-            let writes = batch.iter().flat_map(|order| first_writes(order, now)).collect();
-            if batch.len() > 1 && matches!(self.transact(writes).await, Ok(Transaction::Committed))
-            {
-                continue;
-            }
-            // Singly, a repeat changes nothing and a bad record fails alone.
-            let results = join_all(batch.iter().map(|order| self.write_one(order, now))).await;
-            let errors = batch.iter().zip(results);
-            failed.extend(
-                errors.filter_map(|(order, result)| Some((order.id.clone(), result.err()?))),
-            );
-        }
-        failed
+        let results = join_all(pending.iter().map(|order| self.write_one(order, now))).await;
+        let outcomes = pending.iter().zip(results);
+        outcomes.filter_map(|(order, result)| Some((order.id.clone(), result.err()?))).collect()
     }
 
-    /// Needs no transaction: until the second write lands the hold stays outstanding, and is tried again.
+    /// Needs no transaction, which would cost double. Until the second write lands the hold stays
+    /// outstanding, so the order is written again, and repeating either write changes nothing.
     async fn write_one(&self, pending: &Order, now: Timestamp) -> Result<()> {
-        for write in first_writes(pending, now) {
-            self.write(write).await?.passed()?;
-        }
-        Ok(())
+        self.write(put_order(&pending.written(now))).await?.passed()?;
+        // This leaves personal data in the order alone.
+        let close = Write::update(&Key::hold(&pending.id), "REMOVE lane, due, contact");
+        self.write(close.only_if("attribute_exists(lane)")).await?.passed().map(drop)
     }
 
     /// Replaces a written order with what `decide` makes of it, deciding again whenever another
@@ -144,12 +130,6 @@ impl Store {
         let writes = [put].into_iter().chain(returns).collect();
         Ok(matches!(self.transact(writes).await?, Transaction::Committed))
     }
-}
-
-/// The order, and then the closing of its hold, which leaves personal data in the order alone.
-fn first_writes(pending: &Order, now: Timestamp) -> [Write; 2] {
-    let close = Write::update(&Key::hold(&pending.id), "REMOVE lane, due, contact");
-    [put_order(&pending.written(now)), close.only_if("attribute_exists(lane)")]
 }
 
 fn put_order(order: &Order) -> Write {

@@ -156,7 +156,7 @@ fn a_message_that_comes_again_changes_nothing() {
 }
 
 #[test]
-fn a_batch_is_one_transaction_and_an_unreadable_message_fails_alone() {
+fn each_order_takes_two_plain_writes_and_an_unreadable_message_fails_alone() {
     unscheduled(async |world| {
         let site = open(&world, &race(&[9], world.now())).await;
         strike(&world, Fault::Drop, 3, Call::is_sqs);
@@ -172,7 +172,7 @@ fn a_batch_is_one_transaction_and_an_unreadable_message_fails_alone() {
             .map(|call| call.writes().len())
             .filter(|&writes| writes > 0)
             .collect::<Vec<_>>();
-        assert_eq!(writes, [6]);
+        assert_eq!(writes, [1; 6]);
         assert_eq!(books(&world).await, [6, 0, 3, 0]);
         assert_eq!(world.dead_letters(), bad);
     });
