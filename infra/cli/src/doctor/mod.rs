@@ -12,7 +12,7 @@ mod release;
 mod stripe;
 mod triggers;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use console::style;
 use domain::{sale::Phase, terms::Terms};
 use finding::{Finding, Verdict};
@@ -101,7 +101,11 @@ async fn check_account(
             rows.add("triggers", triggers::check(&deployment.aws, &resources).await);
             rows.add("alarms", alarms::check(&deployment.aws, &resources).await);
         }
-        Err(error) => rows.add("triggers", Err(error)),
+        Err(error) => {
+            for check in ["triggers", "alarms"] {
+                rows.add(check, Err(anyhow!("{error:#}")));
+            }
+        }
     }
 }
 
