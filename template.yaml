@@ -193,6 +193,12 @@ Parameters:
     Description: Reserves, and caps at, this many instances each for entries and orders. 0 is off.
     Default: 0
     MinValue: 0
+  ServingMemory:
+    Type: Number
+    Description: The megabytes of the function that makes a draw's orders. Up to 1769, more is faster.
+    Default: 512
+    MinValue: 512
+    MaxValue: 1769
   # Only a string can have a pattern, and a value below a new table's own rolls the stack back.
   WarmWriteUnits:
     Type: String
@@ -477,7 +483,7 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:BatchGetItem]
               Resource: !GetAtt LedgerTable.Arn
-              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: ['*#sale', '*#snapshot', '*#page', '*#page#*']}}
+              Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: ['*#sale', '*#snapshot', '*#page', '*#page#*', '*#list#*', '*#line#*']}}
             - Effect: Allow
               Action: [dynamodb:Query]
               Resource: !Sub '${LedgerTable.Arn}/index/open'
@@ -664,6 +670,7 @@ Resources:
     Properties:
       CodeUri: functions/serve-lines
       Timeout: 150
+      MemorySize: !Ref ServingMemory
       EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60}
       Environment:
         Variables:

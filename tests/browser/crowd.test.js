@@ -54,6 +54,39 @@ test('far back in a crowd it estimates the place, reads the status once a minute
   }
 });
 
+/** Opens a page that brings the scene's documents, with a status that is `age` seconds old. */
+async function openWithDocuments(t, scene, age, prepare = () => {}) {
+  scene.status.line.as_of = fromNow(-age);
+  const attribute = (value) => JSON.stringify(value).replaceAll('"', '&#34;');
+  const documents = `data-status="${attribute(scene.status)}" data-record="${attribute(scene.record)}"`;
+  let calls;
+  const { page } = await open(t, scene, async (page) => {
+    page.on('framenavigated', () => (calls = requests(page, /\/api\//)));
+    await page.route(sale.page, async (route) => {
+      const response = await route.fetch();
+      await route.fulfill({ response, body: (await response.text()).replace('data-login=', `${documents} data-login=`) });
+    });
+    await prepare(page);
+  });
+  await shows(page, 'waiting');
+  return { page, names: () => calls.map((call) => call.url().replace(sale.api, 'status').split('/').at(-1)) };
+}
+
+const farBack = () => ({ ...sceneOf(draw({ count: 5000 }), 4000), status: status('all_held', { item: { stock: 100, left: 0, admitted: 100 } }) });
+
+test('a page that brings its documents shows the place with no request', async (t) => {
+  const { page, names } = await openWithDocuments(t, farBack(), 1);
+  assert.match(await fact(page, 'place'), /^about (3,9|4,0)\d\d$/);
+  assert.deepEqual(names(), []);
+});
+
+test('with them, a wrong clock costs only the time, and an old page is brought up to date', async (t) => {
+  const wrong = await openWithDocuments(t, farBack(), 1, (page) => page.clock.install({ time: Date.now() + 3_600_000 }));
+  assert.deepEqual(wrong.names(), ['time']);
+  const old = await openWithDocuments(t, farBack(), 120);
+  assert.deepEqual(old.names(), ['time', 'status']);
+});
+
 test('in a sale that opened under the previous release, an entrant waits by arrival with no record', async (t) => {
   const latecomer = entry({}, { in_draw: false, arrived_at: '2027-01-01T00:00:00.5Z', place: 1300 });
   const reaching = (reached_arrival) => status('open', { line: { draw_state: null }, item: { reached_arrival } });

@@ -1,6 +1,6 @@
 //! The record of a draw, the parts of its list, and those who were passed over.
 
-use api::{DrawState, PASSED_OVER_PER_PAGE, PublishedDraw, PublishedLine};
+use api::{DrawState, PASSED_OVER_PER_PAGE};
 use domain::{draw::part_text, ids::SaleId, sale::Sale, serving::PassedOver};
 use runtime::{
     Clock, ExpiringCache, Problem,
@@ -24,12 +24,7 @@ impl DrawDocuments {
         &self,
         LiveSale { sale, snapshot, .. }: &LiveSale,
     ) -> Result<Reply, Problem> {
-        let list = self.lists.index(sale).await?;
-        let lines = match DrawState::of(sale) {
-            Some(DrawState::Drawn) => Some(self.lines(sale).await?),
-            _ => None,
-        };
-        let record = PublishedDraw::new(sale, list.as_deref(), lines, snapshot.passed_over());
+        let record = self.lists.record(sale, snapshot).await?;
         Ok(Reply::ok(&record.ok_or(Problem::NotFound)?).cached(cache_control::ONE_SECOND))
     }
 
@@ -67,14 +62,6 @@ impl DrawDocuments {
         } else {
             cache_control::ONE_SECOND
         }))
-    }
-
-    async fn lines(&self, sale: &Sale) -> store::Result<Vec<PublishedLine>> {
-        let mut lines = Vec::new();
-        for item in &sale.terms.items {
-            lines.push(PublishedLine::new(item, &*self.lists.line(sale.id(), &item.id).await?));
-        }
-        Ok(lines)
     }
 }
 

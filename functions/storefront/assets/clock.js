@@ -4,9 +4,6 @@
 
 const JUMP_MS = 2000;
 
-/** An answer's Date is in whole seconds, and caches may have kept it for two more. */
-const OLDEST_DATE_MS = 3000;
-
 /** The gap between the device's two clocks. It changes if either jumps or stops. */
 const gap = () => Date.now() - performance.now();
 
@@ -19,11 +16,12 @@ export class Clock {
 
   /**
    * Most devices are right, and finding that out this way costs no request.
-   * @param {number} date of an answer that has just come, or NaN
+   * @param {number} date the server's time in something that has just come, or NaN
+   * @param {number} oldest how long that can have been on its way
    */
-  compare(date) {
+  compare(date, oldest) {
     const age = this.now() - date;
-    if (age >= 0 && age < OLDEST_DATE_MS) this.#gapWhenCompared = gap();
+    this.#gapWhenCompared = age >= 0 && age < oldest ? gap() : Infinity;
   }
 
   /**

@@ -72,7 +72,7 @@ function lookAgainAfterOutages() {
   });
 }
 
-store.update({ status: JSON.parse(sale.status ?? 'null') });
+watcher.beginWith(JSON.parse(sale.status ?? 'null'), JSON.parse(sale.record ?? 'null'));
 await offerLanguages((chosen, description) => {
   language = chosen;
   // The server has made this from the operator's Markdown, with nothing in it that can run.

@@ -4,7 +4,7 @@ import { scoreOf } from './draw.js';
 import { LONGEST_BACK_OFF, SECOND, statusDue } from './pacing.js';
 import { awaitsScore, hasUnsent, isDraw } from './standing.js';
 
-/** @import {Status} from 'openapi' */
+/** @import {DrawRecord, Status} from 'openapi' */
 /** @import {Api} from './api.js' */
 /** @import {Clock} from './clock.js' */
 /** @import {State, Store} from './store.js' */
@@ -12,13 +12,19 @@ import { awaitsScore, hasUnsent, isDraw } from './standing.js';
 /** The record is cached apart from the status, and can be a moment behind it. */
 const RECORD_RETRY = 2 * SECOND;
 
+/** An answer's Date is in whole seconds, and caches may have kept it for two more. */
+const OLDEST_DATE = 3 * SECOND;
+
+/** The CDN keeps the page for ten seconds, and its status was a few old by then. */
+const OLDEST_STATUS_IN_PAGE = 15 * SECOND;
+
 export class Watcher {
   #api;
   #store;
   #clock;
-  #statusReadAt;
+  #statusReadAt = 0;
   #mustRead = false;
-  #luck = 0;
+  #luck = Math.random();
   #recordDue = 0;
 
   /**
@@ -30,8 +36,19 @@ export class Watcher {
     this.#api = api;
     this.#store = store;
     this.#clock = clock;
-    // Of a sale that is over, the page comes with the status.
-    this.#statusReadAt = clock.now();
+  }
+
+  /**
+   * In a crowd, and once a sale has settled, the page comes with the documents.
+   * @param {Status | null} status
+   * @param {DrawRecord | null} record
+   */
+  beginWith(status, record) {
+    if (!status) return;
+    const asOf = Date.parse(status.line.as_of);
+    this.#clock.compare(asOf, OLDEST_STATUS_IN_PAGE);
+    this.#statusReadAt = status.state === 'ended' ? this.#clock.now() : asOf;
+    this.#store.update({ status, record });
   }
 
   longestBackOff = () => LONGEST_BACK_OFF;
@@ -51,6 +68,7 @@ export class Watcher {
     const { status, record, entry, now } = state;
     const due = status && !this.#mustRead ? statusDue(state, status, this.#statusReadAt, this.#luck) : now;
     if (now >= due) return this.#readStatus();
+    if (status) this.#witness(status);
     if (awaitsScore(state) && entry && record?.seed) {
       const value = await scoreOf(record.seed, entry.entry_id, entry.chances);
       return this.#store.update({ score: { entryId: entry.entry_id, value } });
@@ -60,25 +78,33 @@ export class Watcher {
   }
 
   /**
-   * Seconds matter at a race's opening, at a deadline, and for having seen a seal before its round.
+   * Seconds matter at a race's opening, at a deadline, for warning that a change of wish may cost
+   * the place, and for having seen a seal before its round.
    * @param {Status | null} status
    */
   async #setClock(status) {
-    const hasDeadline = this.#store.state.order?.state === 'unpaid';
+    const { order, entry, draft } = this.#store.state;
+    const hasDeadline = order?.state === 'unpaid';
     if (!status || (status.state === 'ended' && !hasDeadline)) return;
-    await this.#clock.set(this.#api, hasDeadline || !isDraw(status) || status.line.draw_state === 'sealed');
+    const isChanging = Boolean(entry && draft);
+    await this.#clock.set(this.#api, hasDeadline || isChanging || !isDraw(status) || status.line.draw_state === 'sealed');
   }
 
   async #readStatus() {
     const { status, date } = await this.#api.datedStatus();
-    this.#clock.compare(date);
+    this.#clock.compare(date, OLDEST_DATE);
     await this.#setClock(status);
-    const { now, witnessed } = this.#store.state;
-    [this.#statusReadAt, this.#mustRead, this.#luck] = [now, false, Math.random()];
+    [this.#statusReadAt, this.#mustRead, this.#luck] = [this.#clock.now(), false, Math.random()];
     this.#store.update({ status, statusIsBehind: false });
+    this.#witness(status);
+  }
 
-    // The start tells this sale from one of the same name on an earlier local stack.
-    const [{ digest }, startsAt] = [status.line, status.starts_at];
+  /**
+   * The start tells this sale from one of the same name on an earlier local stack.
+   * @param {Status} status
+   */
+  #witness({ line: { digest }, starts_at: startsAt }) {
+    const { now, witnessed } = this.#store.state;
     if (digest && witnessed?.startsAt !== startsAt) this.#store.update({ witnessed: { digest, seenAt: now, startsAt } });
   }
 

@@ -2,6 +2,7 @@
 
 mod address;
 mod assets;
+mod documents;
 mod listing;
 mod markdown;
 mod page;
@@ -15,12 +16,13 @@ use std::{sync::Arc, time::Duration};
 use api::Status;
 use assets::Assets;
 use challenge::Widget;
+use documents::Documents;
 use domain::{
     ids::SaleId,
     language::Language,
     sale::{Phase, Sale},
 };
-use futures::future::try_join_all;
+use futures::{StreamExt, TryStreamExt, future::ready, stream};
 use listing::{Listed, Listing};
 use page::SalePage;
 use runtime::{
@@ -28,7 +30,7 @@ use runtime::{
     http::{Reply, Request, StatusCode, cache_control},
     settings,
 };
-use sales::{Pages, Sales, sale_id};
+use sales::{Lists, Pages, Sales, sale_id};
 use shell::{Rendered, Shell};
 use store::Store;
 
@@ -42,6 +44,7 @@ pub struct Storefront {
     store: Store,
     sales: Sales,
     pages: Pages,
+    lists: Lists,
     /// Each sale's page, and under `None` the list of sales.
     rendered: ExpiringCache<Option<SaleId>, Rendered, Problem>,
     assets: Assets,
@@ -56,6 +59,7 @@ impl Function for Storefront {
         Ok(Self {
             sales: Sales::new(store.clone(), clock.clone()),
             pages: Pages::new(store.clone()),
+            lists: Lists::new(store.clone()),
             rendered: ExpiringCache::new(clock.clone()),
             assets: Assets::new(),
             login_url: environment.settings.link(settings::LOGIN_URL)?,
@@ -92,10 +96,18 @@ impl Storefront {
     async fn sale_page(&self, id: &SaleId) -> Result<Rendered, Problem> {
         let (sale, stored) = self.store.sale_and_snapshot(id).await?.ok_or(Problem::UnknownSale)?;
         let (sale, page) = (&sale, &self.pages.of(&sale).await?);
-        let status = stored.snapshot.map(|seen| Status::new(sale, page, &seen, self.clock.now()));
+        let now = self.clock.now();
+        let status = stored.snapshot.as_ref().map(|seen| Status::new(sale, page, seen, now));
+        let documents = match stored.snapshot.as_ref().zip(status.as_ref()) {
+            Some((snapshot, status)) => {
+                documents::worth_bringing(&self.lists, sale, snapshot, status, now).await?
+            }
+            None => Documents::default(),
+        };
         let widget = self.widget.as_ref().filter(|_| sale.terms.eligibility.challenge);
         let (shell, login_url) = (&Shell::of_sale(&self.assets, id, page), &self.login_url);
-        Ok(shell.finish(&SalePage { shell, sale, page, status, login_url, widget }, widget))
+        Ok(shell
+            .finish(&SalePage { shell, sale, page, status, documents, login_url, widget }, widget))
     }
 
     /// It takes its look from the first sale.
@@ -105,9 +117,9 @@ impl Storefront {
         sales.retain(|sale| sale.phase(now) != Phase::Ended);
         let with_page =
             async |sale: Sale| self.pages.of(&sale).await.map(|page| Listed { sale, page });
-        let mut sales = try_join_all(Vec::from_iter(sales.into_iter().map(with_page))).await?;
-        sales.retain(|listed| !listed.page.is_unlisted);
-        sales.truncate(MOST_LISTED);
+        let pages = stream::iter(Vec::from_iter(sales.into_iter().map(with_page)));
+        let listed = pages.buffered(MOST_LISTED).try_filter(|it| ready(!it.page.is_unlisted));
+        let sales: Vec<_> = listed.take(MOST_LISTED).try_collect().await?;
         let look = sales.first().map(|listed| listed.page.clone()).unwrap_or_default();
         let shell = &Shell::plain(&self.assets, &look);
         Ok(shell.finish(&Listing { shell, sales: &sales, now }, None))

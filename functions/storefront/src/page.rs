@@ -4,9 +4,9 @@
 use api::Status;
 use askama::Template;
 use challenge::Widget;
-use domain::{money::major_units, page::Page, sale::Sale, snapshot::SaleState, terms::Item};
+use domain::{money::major_units, page::Page, sale::Sale, terms::Item};
 
-use crate::{markdown, shell::Shell};
+use crate::{documents::Documents, markdown, shell::Shell};
 
 #[derive(Template)]
 #[template(path = "sale.html")]
@@ -16,6 +16,7 @@ pub struct SalePage<'a> {
     pub page: &'a Page,
     /// `None` until the sale has a snapshot.
     pub status: Option<Status>,
+    pub documents: Documents,
     pub login_url: &'a str,
     pub widget: Option<&'a Widget>,
 }
@@ -29,12 +30,6 @@ impl SalePage<'_> {
 
     fn ordered(&self) -> u32 {
         self.status.iter().flat_map(|status| &status.items).map(|item| item.stock - item.left).sum()
-    }
-
-    /// It spares the visits that go on long after a sale their first look at the status.
-    fn final_status(&self) -> Option<String> {
-        let status = self.status.as_ref().filter(|status| status.state == SaleState::Ended)?;
-        serde_json::to_string(status).ok().filter(|_| self.sale.settled)
     }
 
     fn description(&self) -> String {

@@ -8,6 +8,7 @@ pub mod events;
 pub mod functions;
 mod gateway;
 mod pollers;
+mod request_tokens;
 pub mod resources;
 mod settings;
 pub mod shop;

@@ -21,6 +21,7 @@ use crate::{
     functions::{Fleet, Instance},
     gateway::Gateway,
     pollers::{self, StreamPoller},
+    request_tokens,
     resources::{self, References},
     settings::{Values, owned, shop_settings},
     shop::{self, Shop},
@@ -186,6 +187,9 @@ impl Stack {
         let (given, mut values) = (function.variables(), self.description.environment.clone());
         values.retain(|name, _| name.starts_with("AWS_") || given.contains_key(name.as_str()));
         let mut environment = Environment::new(values.into())?;
+        if options.dynamodb_endpoint.is_none() {
+            environment = request_tokens::withheld(environment);
+        }
         if let Some(adapt) = &options.adapt {
             environment = adapt(function.name, environment);
         }

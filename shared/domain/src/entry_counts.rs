@@ -15,6 +15,9 @@ pub const EXACT_PER_SECOND: u32 = 200;
 /// Above that, one in this many is counted, as this many.
 const SAMPLE_WEIGHT: u32 = 16;
 
+/// From this many entrants on, the requests that each page makes are most of a sale's bill.
+pub const CROWD: u32 = 1000;
+
 /// What one counter, or all of a sale's together, have counted.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EntryCounts {

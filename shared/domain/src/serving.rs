@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The most entries that one batch deals with.
-pub const LARGEST_BATCH: u32 = 250;
+pub const LARGEST_BATCH: u32 = 500;
 
 /// Entries are read this far beyond the units left, since some will have withdrawn.
 const READ_AHEAD: u32 = 16;

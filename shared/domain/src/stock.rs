@@ -4,7 +4,7 @@
 //! A transaction locks its shard for about 10 ms. At 10 orders a second a shard is therefore locked
 //! a tenth of the time, and one order in ten has to try again. So an item gets one shard for every
 //! 10 of `orders_per_second`, but no more than its stock can fill with two of the largest orders
-//! each, since nearly empty shards turn orders away. If the items together want more than 1,024,
+//! each, since nearly empty shards turn orders away. If the items together want more than 4,096,
 //! each keeps one, and the rest are shared out in proportion to what each wanted beyond that one.
 
 use fastrand::Rng;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::terms::Terms;
 
-const MOST_SHARDS: u32 = 1024;
+const MOST_SHARDS: u32 = 4096;
 
 const ORDERS_PER_SHARD_SECOND: u32 = 10;
 
@@ -152,14 +152,14 @@ mod tests {
                 .map(|_| rng.u32(1..=10_000_000) >> rng.u32(..23) | 1)
                 .collect();
             let mut sale = sale(&stocks);
-            sale.terms.limits.orders_per_second = rng.u32(1..=20_000);
+            sale.terms.limits.orders_per_second = rng.u32(1..=100_000);
             let sale = sale.opened(0);
             for (item, layout) in sale.layouts() {
                 let capacities = || (0..layout.shards).map(|shard| layout.capacity(shard));
                 assert_eq!(capacities().sum::<u32>(), item.stock, "seed {seed}");
                 assert!(capacities().all(|capacity| capacity > 0), "seed {seed}");
             }
-            assert!(sale.layouts().map(|(_, layout)| layout.shards).sum::<u16>() <= 1024);
+            assert!(sale.layouts().map(|(_, layout)| layout.shards).sum::<u16>() <= 4096);
         }
     }
 

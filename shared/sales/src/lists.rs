@@ -2,11 +2,13 @@
 
 use std::{hash::Hash, sync::Arc};
 
+use api::{DrawState, PublishedDraw, PublishedLine};
 use domain::{
     draw::{Digest, ENTRIES_PER_PAGE, LineIndex, ListEntry, ListIndex},
     entry::Entry,
     ids::{EntryId, ItemId, SaleId},
     sale::Sale,
+    snapshot::Snapshot,
 };
 use runtime::BoundedCache;
 use store::{Result, Store};
@@ -49,6 +51,24 @@ impl Lists {
         cached(&self.parts, (sale.clone(), hash), self.store.list_part(sale, &hash)).await
     }
 
+    /// The draw's public record. `None` if the sale has none.
+    pub async fn record(&self, sale: &Sale, snapshot: &Snapshot) -> Result<Option<PublishedDraw>> {
+        let list = self.index(sale).await?;
+        let lines = match DrawState::of(sale) {
+            Some(DrawState::Drawn) => Some(self.published_lines(sale).await?),
+            _ => None,
+        };
+        Ok(PublishedDraw::new(sale, list.as_deref(), lines, snapshot.passed_over()))
+    }
+
+    async fn published_lines(&self, sale: &Sale) -> Result<Vec<PublishedLine>> {
+        let mut lines = Vec::new();
+        for item in &sale.terms.items {
+            lines.push(PublishedLine::new(item, &*self.line(sale.id(), &item.id).await?));
+        }
+        Ok(lines)
+    }
+
     /// What the list has for this entry.
     pub async fn find(&self, sale: &Sale, entry: &Entry) -> Result<Option<ListEntry>> {
         // A page of the line is a tenth of a part, and the entry's place will need it anyway.
@@ -71,7 +91,7 @@ impl Lists {
     }
 
     /// The sale must have been drawn.
-    pub async fn line(&self, sale: &SaleId, item: &ItemId) -> Result<Arc<LineIndex>> {
+    async fn line(&self, sale: &SaleId, item: &ItemId) -> Result<Arc<LineIndex>> {
         cached(&self.lines, (sale.clone(), item.clone()), self.store.line_index(sale, item)).await
     }
 

@@ -1,5 +1,6 @@
 //! A sale's snapshot, the lease on renewing it, and the reading that a renewal needs.
 
+use aws_sdk_dynamodb::types::AttributeValue;
 use domain::{
     ids::SaleId,
     sale::Sale,
@@ -8,13 +9,16 @@ use domain::{
 };
 use futures::future::try_join_all;
 use jiff::Timestamp;
+use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec};
 
 use crate::{
     Result, Store,
-    keys::{Key, Record, millis, number, read_number, text},
+    keys::{Key, Record, millis, number, read_number},
     records::{SaleRecord, decode},
     write::{Write, WriteOutcome},
 };
+
+const COMPRESSION_LEVEL: u8 = 6;
 
 #[derive(Debug, Default)]
 pub struct StoredSnapshot {
@@ -33,15 +37,25 @@ impl From<Record> for StoredSnapshot {
     /// A snapshot holds nothing that cannot be worked out again. So one that cannot be read, such
     /// as another release's, counts as missing, and the next renewal replaces it.
     fn from(record: Record) -> Self {
-        // JSON, which for a thousand shards is far quicker to parse than a list of attributes.
-        let summary = record.get("summary").and_then(|summary| summary.as_s().ok());
+        let summary = record.get("summary").and_then(|summary| summary.as_b().ok());
         let leased_until = read_number(&record, "leased_until").map(Timestamp::from_millisecond);
         Self {
-            snapshot: summary.and_then(|summary| serde_json::from_str(summary).ok()),
+            snapshot: summary.and_then(|summary| unpack(summary.as_ref())),
             leased_until: leased_until.and_then(Result::ok).unwrap_or_default(),
             version: read_number(&record, "version"),
         }
     }
+}
+
+/// Every instance reads the snapshot once a second, and one key gives 3,000 reads of 4 KB a second.
+/// Compressed, even that of thousands of shards is one such read.
+fn pack(snapshot: &Snapshot) -> Vec<u8> {
+    let json = serde_json::to_vec(snapshot).expect("a snapshot is plain data");
+    compress_to_vec(&json, COMPRESSION_LEVEL)
+}
+
+fn unpack(packed: &[u8]) -> Option<Snapshot> {
+    serde_json::from_slice(&decompress_to_vec(packed).ok()?).ok()
 }
 
 impl Store {
@@ -80,12 +94,11 @@ impl Store {
         lease: Lease,
         snapshot: &Snapshot,
     ) -> Result<bool> {
-        let summary = serde_json::to_string(snapshot).expect("a snapshot is plain data");
         let expression = "SET version = :next, leased_until = :none, summary = :summary";
         let write = Write::update(&Key::snapshot(sale), expression)
             .value(":next", number(lease.0 + 1))
             .value(":none", number(0))
-            .value(":summary", text(&summary))
+            .value(":summary", AttributeValue::B(pack(snapshot).into()))
             .if_version(lease.0);
         self.write(write).await?.passed()
     }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use aws_smithy_runtime_api::client::http::{
     HttpClient, HttpConnector, SharedHttpConnector, http_client_fn,
 };
+use data_encoding::BASE64;
+use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec};
 use serde_json::Value;
 
 use super::{Call, Connector, with_client};
@@ -48,7 +50,7 @@ impl Call {
                 self.rewrite("/Item/place/N", |it| (it.parse::<u32>().unwrap() + 1).to_string());
             }
             (Bug::OrderUrlJumpsLine, "snapshot") => {
-                self.rewrite("/ExpressionAttributeValues/:summary/S", without_waiting);
+                self.rewrite("/ExpressionAttributeValues/:summary/B", without_waiting);
             }
             (Bug::OrderUrlJumpsLine, "late") if self.caller == "submit-order" => {
                 self.rewrite(QUERIED_KEY, |key| format!("{key}-empty"));
@@ -92,11 +94,12 @@ impl Call {
 
 /// A snapshot in which nobody waits.
 fn without_waiting(summary: &str) -> String {
-    let mut snapshot: Value = serde_json::from_str(summary).unwrap();
+    let json = decompress_to_vec(&BASE64.decode(summary.as_bytes()).unwrap()).unwrap();
+    let mut snapshot: Value = serde_json::from_slice(&json).unwrap();
     for item in snapshot["items"].as_array_mut().unwrap() {
         item["line"]["waiting"] = 0.into();
     }
-    snapshot.to_string()
+    BASE64.encode(&compress_to_vec(snapshot.to_string().as_bytes(), 1))
 }
 
 /// DynamoDB refuses a value that no expression uses, and an empty set of values.

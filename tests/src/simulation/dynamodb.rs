@@ -90,7 +90,7 @@ impl DynamoDb {
             value: queried.unwrap_or(partition_key(&call.body)).to_owned(),
         };
         if self.partitions.is_spent(&key) {
-            usage.throttles += 1;
+            usage.count_throttle(&key.kind());
             return refusal(400, THROTTLED);
         }
         if fault == Some(Fault::Partial) {
@@ -111,7 +111,7 @@ impl DynamoDb {
         let (mut served, mut left) = (Vec::new(), Vec::new());
         for key in list(&undone["LedgerTable"]["Keys"]).cloned() {
             if self.partitions.is_spent(&in_ledger(&key)) {
-                usage.throttles += 1;
+                usage.count_throttle(&in_ledger(&key).kind());
                 left.push(key);
             } else if partial && !served.is_empty() && fastrand::bool() {
                 left.push(key);
@@ -153,10 +153,11 @@ impl DynamoDb {
         let struck = fastrand::usize(..writes.len());
         let mut reasons = Vec::new();
         for (index, (_, write)) in writes.iter().enumerate() {
-            let spent = self.keys_written(write).iter().any(|key| self.partitions.is_spent(key));
-            usage.throttles += u64::from(spent);
+            let spent =
+                self.keys_written(write).into_iter().find(|it| self.partitions.is_spent(it));
+            spent.iter().for_each(|key| usage.count_throttle(&key.kind()));
             let injected = fault.filter(|_| index == struck);
-            reasons.push(if spent || injected == Some(Fault::Throttle) {
+            reasons.push(if spent.is_some() || injected == Some(Fault::Throttle) {
                 "ThrottlingError"
             } else if self.locked.contains(&record(write)) || injected == Some(Fault::Conflict) {
                 "TransactionConflict"

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, VecDeque},
-    sync::Arc,
+    sync::{Arc, LazyLock},
     time::Duration,
 };
 
@@ -14,7 +14,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{
-    World, lock,
+    Model, World, lock,
     machine::{Machine, PER_INVOCATION},
     pause,
     scaling::Scaling,
@@ -47,7 +47,7 @@ impl World {
             if *running >= self.model.concurrency
                 || !scaling.admit(&self.model, function, next.is_none(), second)
             {
-                self.usage().throttles += 1;
+                self.usage().count_throttle(function);
                 return None;
             }
             *running += 1;
@@ -58,16 +58,18 @@ impl World {
             None => self.cold_start(function).await,
         };
 
+        let timeout = Duration::from_secs_f64(self.model.setting(function, "Timeout"));
         let started = Instant::now();
         sandbox.machine.work(PER_INVOCATION, 0).await;
         let outcome = tokio::select! {
             biased;
             () = sandbox.machine.killed.notified() => None,
-            () = tokio::time::sleep(Duration::from_secs_f64(setting(function, "Timeout"))) => None,
+            () = tokio::time::sleep(timeout) => None,
             outcome = run(sandbox.instance.clone()) => outcome.ok(),
         };
         let billed = started.elapsed().max(Duration::from_millis(1)).as_secs_f64();
-        self.usage().gigabyte_seconds += billed * setting(function, "MemorySize") / 1024.0;
+        self.usage().gigabyte_seconds +=
+            billed * self.model.setting(function, "MemorySize") / 1024.0;
         self.usage().invocations += 1;
 
         let mut lambda = lock(&self.lambda);
@@ -84,21 +86,20 @@ impl World {
     async fn cold_start(self: &Arc<Self>, function: &'static str) -> Sandbox {
         self.usage().cold_starts += 1;
         pause(50..=150).await;
-        let machine = Arc::new(Machine::with_memory(setting(function, "MemorySize")));
+        let machine = Arc::new(Machine::with_memory(self.model.setting(function, "MemorySize")));
         let instance =
             Instance::start(function, &self.environment(function, machine.clone())).unwrap();
         Sandbox { instance, machine }
     }
 }
 
-fn setting(function: &str, name: &str) -> f64 {
-    static FUNCTIONS: std::sync::LazyLock<BTreeMap<&str, &Value>> =
-        std::sync::LazyLock::new(|| {
+impl Model {
+    /// A number that the template gives a function, directly or through a parameter.
+    fn setting(&self, function: &str, name: &str) -> f64 {
+        static FUNCTIONS: LazyLock<BTreeMap<&str, &Value>> = LazyLock::new(|| {
             template::functions().map(|function| (function.name, function.properties)).collect()
         });
-    FUNCTIONS[function]
-        .get(name)
-        .unwrap_or(&TEMPLATE["Globals"]["Function"][name])
-        .as_f64()
-        .unwrap()
+        let value = FUNCTIONS[function].get(name).unwrap_or(&TEMPLATE["Globals"]["Function"][name]);
+        value.as_f64().unwrap_or_else(|| self.parameter(template::target(value).unwrap()))
+    }
 }

@@ -75,8 +75,6 @@ pub struct Model {
     /// Each table and index has a partition for every thousand.
     pub warm_write_units: f64,
     pub concurrency: usize,
-    /// The load is taken to have risen to where it starts, no faster than Lambda allows.
-    pub lambda_has_grown: bool,
     pub account_requests_per_second: f64,
     pub parameters: BTreeMap<&'static str, f64>,
     /// The furthest that an index, or any other eventual read, falls behind.
@@ -96,7 +94,6 @@ impl Default for Model {
         Self {
             warm_write_units: 4000.0,
             concurrency: 1000,
-            lambda_has_grown: false,
             account_requests_per_second: 2500.0,
             parameters: BTreeMap::new(),
             lag: Duration::ZERO,
@@ -125,8 +122,8 @@ pub struct Usage {
     pub read_units: f64,
     /// Transactions that tried to take units.
     pub accepts: u64,
-    /// Refusals by DynamoDB or Lambda for want of capacity.
-    pub throttles: u64,
+    /// Refusals by DynamoDB or Lambda for want of capacity, by the kind of key or the function.
+    pub throttles: BTreeMap<String, u64>,
     /// Requests for documents that the CDN caches, and those of them that it passed on.
     pub cdn_lookups: u64,
     pub cdn_misses: u64,
@@ -146,7 +143,11 @@ pub struct Usage {
 
 impl Usage {
     pub fn all_throttles(&self) -> u64 {
-        self.throttles + self.gateway_throttles
+        self.throttles.values().sum::<u64>() + self.gateway_throttles
+    }
+
+    fn count_throttle(&mut self, what: &str) {
+        *self.throttles.entry(what.to_owned()).or_default() += 1;
     }
 
     /// The write units of calls that have one of these subjects.

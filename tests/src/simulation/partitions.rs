@@ -17,6 +17,14 @@ pub struct Key {
     pub value: String,
 }
 
+impl Key {
+    /// Such as `LedgerTable stock`.
+    pub fn kind(&self) -> String {
+        let kind = if self.is_of_index { Some("index") } else { self.value.split('#').nth(1) };
+        format!("{} {}", self.table, kind.unwrap_or_default())
+    }
+}
+
 pub struct Partitions {
     /// In each table, and in each index.
     count: u64,

@@ -32,7 +32,7 @@ impl Scaling {
         let earlier = second.checked_sub(PERIOD_SECONDS).map_or(0, requests);
         let grows_too_fast = requests(second) >= earlier + REQUESTS_GAINED
             || needs_instance && self.starts.is_spent(&function, PERIOD_SECONDS as f64);
-        if self.account.is_spent(&(), 1.0) || grows_too_fast && !model.lambda_has_grown {
+        if self.account.is_spent(&(), 1.0) || grows_too_fast {
             return false;
         }
         self.account.charge((), 1.0 / (REQUESTS_PER_CONCURRENCY * model.concurrency as f64));

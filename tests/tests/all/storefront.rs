@@ -1,6 +1,7 @@
 //! The page as the server sends it. What it does in a browser is tested in `tests/browser`.
 
 use domain::{
+    entry_counts::CROWD,
     page::{Page, Review},
     terms::Terms,
 };
@@ -78,6 +79,30 @@ fn once_a_sale_has_settled_its_page_brings_the_status() {
         let has_status = |page: &Answer| page.body.as_str().unwrap().contains("data-status=");
         assert!(!has_status(&site.get("/s/sale").await));
         until("the status", || site.get("/s/sale"), has_status).await;
+    });
+}
+
+#[test]
+fn a_crowds_page_brings_the_status_and_after_the_draw_the_record() {
+    story(async |world| {
+        let site = open(&world, &draw(&[1], world.after(30))).await;
+        let brings = |page: &Answer| {
+            ["data-status=", "data-record="].map(|it| page.body.as_str().unwrap().contains(it))
+        };
+        // Slowly enough that each is counted.
+        for first in (1..CROWD).step_by(100) {
+            wishing(&site, first..CROWD.min(first + 100), 1).await;
+            seconds(1).await;
+        }
+        seconds(3).await;
+        assert_eq!(brings(&site.get("/s/sale").await), [false, false]);
+        wishing(&site, 0..1, 1).await;
+        until("the status", || site.get("/s/sale"), |page| brings(page) == [true, false]).await;
+
+        site.until_state("all_held").await;
+        let page = until("the record", || site.get("/s/sale"), |it| brings(it) == [true; 2]).await;
+        let seed = site.get("/api/sales/sale/draw").await.text("seed").to_owned();
+        assert!(page.body.as_str().unwrap().contains(&seed));
     });
 }
 

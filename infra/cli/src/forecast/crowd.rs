@@ -1,12 +1,12 @@
 //! What a crowd does over a sale, counted in what AWS bills for.
 
 use domain::{
-    entry_counts::EXACT_PER_SECOND,
+    entry_counts::{CROWD, EXACT_PER_SECOND},
     terms::{Admission, Terms},
 };
 use jiff::SignedDuration;
 
-use super::prices::Billable;
+use super::{prices::Billable, serving};
 
 const LAST_MINUTES: SignedDuration = SignedDuration::from_mins(5);
 
@@ -23,14 +23,12 @@ const WRONG_CLOCKS: f64 = 0.1;
 /// A function's time for one request, nearly all of it spent waiting for DynamoDB.
 const SECONDS_PER_CALL: f64 = 0.03;
 
-/// The page and the status.
-const REQUESTS_PER_LOAD: f64 = 2.0;
-
 /// The script and one language's words, which the browser then keeps.
 const ASSETS: f64 = 2.0;
 
-/// A page that waits far back looks at the status once a minute, and stays open for two.
-const POLLS_PER_VISIT: f64 = 2.0;
+/// A page that waits far back looks at the status once a minute, and stays open for two. Some look
+/// more often, near the start or the head of the line.
+const POLLS_PER_VISIT: f64 = 2.15;
 
 /// Two looks at the order, and the shop's callback.
 pub const CALLS_PER_ORDER: f64 = 3.0;
@@ -42,13 +40,14 @@ pub const CALLS_PER_ATTEMPT: f64 = 2.0;
 const WRITES_PER_ENTRY: f64 = 3.0;
 const SAMPLED: f64 = 0.1;
 
-const WRITES_PER_ORDER: f64 = 13.0;
+const WRITES_PER_ORDER: f64 = 12.0;
 
 /// The buyer's limit and the address's.
 pub const WRITES_PER_ATTEMPT: f64 = 2.0;
 
-/// The memory of the scheduled functions that run throughout, of which two runs overlap.
-const WORKER_GIGABYTES: f64 = 2.0 * (0.25 + 0.5);
+/// Two runs of each scheduled function overlap throughout.
+const OVERLAPPING_RUNS: f64 = 2.0;
+const SWEEPING_MEGABYTES: f64 = 256.0;
 
 /// Who is expected, and how they reach the stack.
 #[derive(Debug, Clone, Copy)]
@@ -63,6 +62,8 @@ pub struct Crowd {
     /// At the peak.
     pub entries_per_second: f64,
     pub orders: f64,
+    /// At the peak.
+    pub orders_per_second: f64,
     /// At order URLs. A draw needs none.
     pub attempts: f64,
     pub shards: f64,
@@ -88,6 +89,7 @@ impl Crowd {
         let stock: u32 = terms.items.iter().map(|item| item.stock).sum();
         let competing = if is_draw { buyers } else { buyers * STAYING };
         let orders = competing.min(f64::from(stock) / (1.0 - NOT_PAYING));
+        let fastest = if is_draw { serving::MOST_ORDERS_PER_SECOND } else { f64::INFINITY };
         // Each round, a tenth of the last one's units come back.
         let rounds = orders.log10().max(1.0).round();
         let length = terms.ends_at.duration_since(terms.starts_at).as_secs_f64();
@@ -97,6 +99,7 @@ impl Crowd {
             entries_per_second: (buyers / entering_seconds)
                 .max(buyers * COMING_LATE / LAST_MINUTES.as_secs_f64()),
             orders,
+            orders_per_second: orders.min(terms.limits.orders_per_second.into()).min(fastest),
             attempts: if is_draw { 0.0 } else { competing },
             shards: domain::stock::shard_counts(terms).into_iter().map(f64::from).sum(),
             has_cdn: audience.has_cdn,
@@ -106,6 +109,10 @@ impl Crowd {
             selling_seconds: length
                 .min(rounds * (terms.pay_within + terms.pay_grace).as_secs_f64()),
         }
+    }
+
+    pub fn serving_megabytes(&self) -> f64 {
+        serving::megabytes(if self.is_draw { self.orders_per_second } else { 0.0 })
     }
 
     pub fn writes_per_entry(&self) -> f64 {
@@ -127,13 +134,18 @@ impl Crowd {
 
     /// The page loads before and after the login.
     fn public_requests_to_enter(&self) -> f64 {
-        2.0 * (REQUESTS_PER_LOAD + self.times_asked_per_load()) + ASSETS + POLLS_PER_VISIT
+        2.0 * self.requests_per_load() + ASSETS + POLLS_PER_VISIT
     }
 
-    /// After a draw the page loads again, with the record. In a race it has stayed open.
+    /// After a draw the page loads again. In a race it has stayed open, and looks at the opening.
     fn requests_to_return(&self) -> f64 {
-        let load = REQUESTS_PER_LOAD + self.times_asked_per_load() + 1.0;
-        POLLS_PER_VISIT + if self.is_draw { load } else { 1.0 }
+        POLLS_PER_VISIT + if self.is_draw { self.requests_per_load() } else { 1.0 }
+    }
+
+    /// A crowd's page comes with the status.
+    fn requests_per_load(&self) -> f64 {
+        let statuses = if self.buyers < CROWD.into() { 1.0 } else { 0.0 };
+        1.0 + statuses + self.times_asked_per_load()
     }
 
     fn times_asked_per_load(&self) -> f64 {
@@ -149,12 +161,13 @@ impl Crowd {
         // The CDN asks for the status once a second.
         let origin_calls = own_calls + if self.has_cdn { running } else { self.public_requests() };
         let working = LAST_MINUTES.as_secs_f64() + selling_seconds;
+        let workers = OVERLAPPING_RUNS * (SWEEPING_MEGABYTES + self.serving_megabytes()) / 1024.0;
         Billable {
             cdn_requests: through_cdn(self.public_requests() + own_calls),
             cdn_function_runs: through_cdn(loads * self.times_asked_per_load() + own_calls),
             gateway_requests: origin_calls,
             invocations: origin_calls + orders * 3.0,
-            gigabyte_seconds: own_calls * SECONDS_PER_CALL * 0.5 + working * WORKER_GIGABYTES,
+            gigabyte_seconds: own_calls * SECONDS_PER_CALL * 0.5 + working * workers,
             write_units: buyers * self.writes_per_entry()
                 + orders * WRITES_PER_ORDER
                 + attempts * WRITES_PER_ATTEMPT

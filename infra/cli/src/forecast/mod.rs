@@ -7,6 +7,7 @@ mod partitions;
 mod peak;
 mod prices;
 mod rounds;
+mod serving;
 
 use std::collections::BTreeMap;
 
@@ -57,15 +58,14 @@ impl Forecast {
     pub fn new(terms: &Terms, audience: Audience) -> Self {
         let crowd = Crowd::new(terms, audience);
         let Peak { orders, raced_orders, route_requests, requests, warm_write_units, advice } =
-            Peak::new(terms, &crowd);
-        let need = |name, peak: f64, default| Need {
-            name,
-            needed: (peak * HEADROOM).ceil() as u64,
-            default,
+            Peak::new(&crowd);
+        let need =
+            |name, needed: f64, default| Need { name, needed: needed.ceil() as u64, default };
+        let parameter = |name, needed| {
+            need(name, needed, TEMPLATE["Parameters"][name]["Default"].as_u64().unwrap_or_default())
         };
-        let parameter = |name, peak| {
-            need(name, peak, TEMPLATE["Parameters"][name]["Default"].as_u64().unwrap_or_default())
-        };
+        let [entries, route_requests, requests] =
+            [crowd.entries_per_second, route_requests, requests].map(|peak| peak * HEADROOM);
         let warming = |name, default| Need { name, needed: warm_write_units, default };
         let costs =
             Billable { warm_write_units: warm_write_units as f64, ..crowd.billable() }.costs();
@@ -83,15 +83,16 @@ impl Forecast {
                 // Lambda allows ten requests a second for each unit of concurrency.
                 need(
                     "Lambda concurrent executions (as few as 10 if new)",
-                    requests / 10.0 + 10.0,
+                    requests / 10.0 + 12.0,
                     1000,
                 ),
                 warming("DynamoDB write units a second, for a table", 40_000),
             ],
             parameters: vec![
-                parameter("EntriesPerSecond", crowd.entries_per_second),
-                parameter("OrdersPerSecond", raced_orders * 2.0 / HEADROOM),
+                parameter("EntriesPerSecond", entries),
+                parameter("OrdersPerSecond", raced_orders * 2.0),
                 parameter("RequestsPerSecond", route_requests),
+                parameter("ServingMemory", crowd.serving_megabytes()),
                 warming("WarmWriteUnits", NEW_TABLE_WRITE_UNITS),
             ],
             total_usd: costs.iter().map(|cost| cost.usd).sum(),

@@ -1,6 +1,5 @@
 //! The most that a crowd asks of each part of the stack in one second.
 
-use domain::terms::Terms;
 use store::SHARDS_PER_INDEX_KEY;
 
 use super::{
@@ -35,8 +34,8 @@ pub struct Peak {
 }
 
 impl Peak {
-    pub fn new(terms: &Terms, crowd: &Crowd) -> Self {
-        let orders = crowd.orders.min(terms.limits.orders_per_second.into());
+    pub fn new(crowd: &Crowd) -> Self {
+        let orders = crowd.orders_per_second;
         let raced_orders = if crowd.is_draw { 0.0 } else { orders };
         let asking = crowd.attempts / RUSH_SECONDS;
         let rush = asking.min(LAMBDA_RISE);

@@ -12,81 +12,111 @@ use flashsale::forecast::{Audience, Forecast};
 use flashsale_tests::{
     client::{Buyer, Site},
     sales,
-    simulation::{Model, simulate},
+    simulation::simulate,
 };
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use crate::{Figure, accounts, percentile_ms, print, race_with_limits};
+use crate::{Figure, accounts, percentile_ms, print, race_with_limits, throttles};
 
-/// Instances start in the first second, and partitions spend what they have saved up.
-const FIRST_MS: u32 = 1000;
-const MEASURED_MS: u32 = 5000;
+/// Lambda takes no more than this many requests a second from idle, and as many more after every
+/// ten seconds. So a higher rate is reached in steps.
+const STEP: u32 = 10_000;
+const STEP_SECONDS: u32 = 10;
+const LAST_STEP_SECONDS: u32 = 6;
 
-/// Lambda takes no more than this from idle, and as much again after every ten seconds.
-const FROM_IDLE: u32 = 10_000;
+#[derive(Clone, Copy)]
+struct Step {
+    rate: u32,
+    seconds: u32,
+}
 
 struct Answered {
     is_accepted: bool,
     after: Duration,
 }
 
-pub fn run(rates: &[u32]) {
-    for &rate in rates {
-        let title = format!("One item, {rate} orders a second offered (simulated)");
-        print(&title, &[("as advised", offer(rate))]);
-    }
+pub fn run(peaks: &[u32]) {
+    peaks.iter().copied().for_each(rise_to);
 }
 
 /// Each buyer asks once. There are exactly as many units as buyers, so the run includes the last.
-fn offer(rate: u32) -> Vec<Figure> {
-    let offered = rate / 1000 * (FIRST_MS + MEASURED_MS);
+fn rise_to(peak: u32) {
+    let earlier =
+        (STEP..peak).step_by(STEP as usize).map(|rate| Step { rate, seconds: STEP_SECONDS });
+    let steps = Vec::from_iter(earlier.chain([Step { rate: peak, seconds: LAST_STEP_SECONDS }]));
+    let offered = steps.iter().map(|step| step.rate * step.seconds).sum();
     let mut terms = race_with_limits(&[offered], jiff::Timestamp::UNIX_EPOCH);
-    terms.limits.orders_per_second = rate;
+    terms.limits.orders_per_second = peak;
     let advised = accounts::advised(&Forecast::new(&terms, Audience::of(offered)));
 
-    simulate(1, Model { lambda_has_grown: rate > FROM_IDLE, ..advised }, async |world| {
+    simulate(1, advised, async |world| {
         (terms.starts_at, terms.ends_at) = (world.now(), world.after(3600));
         let site = world.apply(&terms).await;
         site.status().await;
         let sale = world.operator().sale(&terms.id).await.unwrap();
-        let mut orders = Vec::new();
-        for number in 0..offered {
-            let (buyer, url) = at_their_turn(&site, &sale, number);
-            orders.push(tokio::spawn(async move {
-                let began = Instant::now();
-                let is_accepted = buyer.post(&url, 1).await.status == 202;
-                Answered { is_accepted, after: began.elapsed() }
-            }));
-            if (number + 1) % (rate / 1000) == 0 {
-                sleep(Duration::from_millis(1)).await;
-            }
-        }
-        let answers = futures::future::try_join_all(orders).await.unwrap();
-        let (first, measured) = answers.split_at((rate / 1000 * FIRST_MS) as usize);
-        let accepted = |all: &[Answered]| all.iter().filter(|it| it.is_accepted).count() as f64;
-        let share = |all: &[Answered]| format!("{:.1}%", 100.0 * accepted(all) / all.len() as f64);
-        let time = |all: &[Answered], rank| {
-            format!("{:.0}", percentile_ms(&Vec::from_iter(all.iter().map(|it| it.after)), rank))
-        };
-        let (usage, seconds) = (world.usage(), f64::from(MEASURED_MS) / 1000.0);
-        vec![
-            ("accepted a second", "", format!("{:.0}", accepted(measured) / seconds)),
-            ("accepted at the first try", ">= 99%", share(measured)),
-            ("median answer, ms", "", time(measured, 50)),
-            ("p99 answer, ms", "<= 150", time(measured, 99)),
-            ("in the first second: accepted", "", share(first)),
-            ("in the first second: p99, ms", "", time(first, 99)),
-            (
-                "transactions an order",
-                "<= 1.5",
-                format!("{:.2}", usage.accepts as f64 / accepted(&answers)),
-            ),
-            ("throttled calls", "", usage.all_throttles().to_string()),
+        let answers = offer(&site, &sale, &steps).await;
+
+        let mut rest = &answers[..];
+        let names = Vec::from_iter(steps.iter().map(|step| format!("{} offered", step.rate)));
+        let columns = steps.iter().zip(&names).map(|(&step, name)| {
+            let own = rest.split_off(..(step.rate * step.seconds) as usize).unwrap();
+            (name.as_str(), figures(step, own))
+        });
+        print("Orders a second on one item (simulated)", &Vec::from_iter(columns));
+
+        let usage = world.usage();
+        let transactions = usage.accepts as f64 / accepted(&answers);
+        let whole = vec![
+            ("transactions an order", "<= 1.5", format!("{transactions:.2}")),
+            ("throttled calls", "", throttles(&usage)),
             ("instances started", "", usage.cold_starts.to_string()),
             ("WarmWriteUnits", "", world.model.warm_write_units.to_string()),
-        ]
-    })
+        ];
+        print("The whole run", &[("as advised", whole)]);
+    });
+}
+
+/// Gives the answers in the order of the requests.
+async fn offer(site: &Site, sale: &Sale, steps: &[Step]) -> Vec<Answered> {
+    let mut orders = Vec::new();
+    for step in steps {
+        for _ in 0..step.seconds * 1000 {
+            for _ in 0..step.rate / 1000 {
+                let (buyer, url) = at_their_turn(site, sale, orders.len() as u32);
+                orders.push(tokio::spawn(async move {
+                    let began = Instant::now();
+                    let is_accepted = Box::pin(buyer.post(&url, 1)).await.status == 202;
+                    Answered { is_accepted, after: began.elapsed() }
+                }));
+            }
+            sleep(Duration::from_millis(1)).await;
+        }
+    }
+    futures::future::try_join_all(orders).await.unwrap()
+}
+
+/// In a step's first second instances start, and partitions spend what they have saved up. So that
+/// is shown apart.
+fn figures(step: Step, answers: &[Answered]) -> Vec<Figure> {
+    let (first, measured) = answers.split_at(step.rate as usize);
+    let share = |all: &[Answered]| format!("{:.1}%", 100.0 * accepted(all) / all.len() as f64);
+    let time = |all: &[Answered], rank| {
+        format!("{:.0}", percentile_ms(&Vec::from_iter(all.iter().map(|it| it.after)), rank))
+    };
+    let per_second = accepted(measured) / f64::from(step.seconds - 1);
+    vec![
+        ("accepted a second", "", format!("{per_second:.0}")),
+        ("accepted at the first try", ">= 99%", share(measured)),
+        ("median answer, ms", "", time(measured, 50)),
+        ("p99 answer, ms", "<= 150", time(measured, 99)),
+        ("in the first second: accepted", "", share(first)),
+        ("in the first second: p99, ms", "", time(first, 99)),
+    ]
+}
+
+fn accepted(answers: &[Answered]) -> f64 {
+    answers.iter().filter(|answer| answer.is_accepted).count() as f64
 }
 
 /// A buyer with a ticket and an order URL, made directly so that only ordering is measured.

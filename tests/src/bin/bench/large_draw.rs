@@ -15,7 +15,7 @@ use crate::{
     accounts,
     door::door_closed_at,
     entrants::{self, Accounts},
-    print,
+    peak_megabytes, print, throttles,
 };
 
 const ENTRANTS_PER_UNIT: u32 = 30;
@@ -34,10 +34,12 @@ pub fn run(entrants: u32) {
         let sale = operator.sale(&terms.id).await.unwrap();
         entrants::copy_first(&world.database(), &sale, entrants, Accounts::LeftOut);
 
+        let resident = forget_peak_memory();
         let closed_at = door_closed_at(world.clone(), terms.clone()).await;
         while !operator.sale(&terms.id).await.unwrap().is_drawn() {
             pause(100..=100).await;
         }
+        let grown_by = peak_megabytes(std::process::id()).unwrap() - resident;
         let (drawn_at, mut placed, mut orders) =
             (world.now(), PlacedOrders::new(&world), Vec::new());
         while orders.len() < units as usize {
@@ -49,12 +51,20 @@ pub fn run(entrants: u32) {
         let order_writes = usage.write_units_of(&["orders", "cursor"]) / f64::from(units);
         vec![
             ("from the door's closing until the draw, s", "", seconds(drawn_at)),
+            ("the whole simulation grew meanwhile by, MB", "< 1000", format!("{grown_by:.0}")),
             ("until all units are held, s", "<= 120", seconds(crowd::all_held_at(&orders, units))),
             ("until the shop has every order's event, s", "", seconds(world.now())),
             ("write units an order, until it is unpaid", "", format!("{order_writes:.1}")),
-            ("throttled calls", "", usage.all_throttles().to_string()),
+            ("throttled calls", "", throttles(&usage)),
+            ("ServingMemory", "", world.model.parameters["ServingMemory"].to_string()),
             ("WarmWriteUnits", "", world.model.warm_write_units.to_string()),
         ]
     });
     print(&format!("{entrants} entrants, {units} units (simulated)"), &[("as advised", figures)]);
+}
+
+/// Has Linux count this process's peak anew, from the megabytes that it gives.
+fn forget_peak_memory() -> f64 {
+    std::fs::write("/proc/self/clear_refs", "5").unwrap();
+    peak_megabytes(std::process::id()).unwrap()
 }

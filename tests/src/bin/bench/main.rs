@@ -3,16 +3,19 @@
 mod accounts;
 mod cold_start;
 mod door;
+mod endurance;
 mod entrants;
 mod fairness;
 mod hot_item;
 mod large_draw;
+mod providers;
 mod reference;
 mod rival;
 mod serving;
 mod support;
 mod throughput;
 mod verify;
+mod visit;
 mod wide;
 
 use std::{
@@ -23,7 +26,7 @@ use std::{
 use clap::{Parser, ValueEnum};
 use comfy_table::{Table, presets::ASCII_MARKDOWN};
 use domain::terms::{Admission, Terms};
-use flashsale_tests::sales;
+use flashsale_tests::{sales, simulation::Usage};
 use jiff::Timestamp;
 
 /// Measures speed and cost. Build it with --release.
@@ -34,8 +37,8 @@ struct Arguments {
     /// The crowd of `door`, `reference` and `support`. That of `large-draw` is ten times as large.
     #[arg(long, default_value_t = 300_000)]
     buyers: usize,
-    /// The orders a second that `hot-item` offers
-    #[arg(long, value_delimiter = ',', default_values_t = [10_000, 20_000, 30_000])]
+    /// The orders a second that `hot-item` rises to, in one run for each
+    #[arg(long, value_delimiter = ',', default_values_t = [10_000, 30_000])]
     rates: Vec<u32>,
 }
 
@@ -52,6 +55,7 @@ enum Benchmark {
     LargeDraw,
     ColdStart,
     Throughput,
+    Endurance,
     Wide,
     Reclaiming,
 }
@@ -73,6 +77,7 @@ fn main() {
             Benchmark::LargeDraw => large_draw::run(10 * buyers as u32),
             Benchmark::ColdStart => runtime().block_on(cold_start::run()),
             Benchmark::Throughput => runtime().block_on(throughput::run()),
+            Benchmark::Endurance => runtime().block_on(endurance::run()),
             Benchmark::Reclaiming => wide::run_reclaiming(),
             Benchmark::Wide => runtime().block_on(wide::run()),
         }
@@ -111,6 +116,12 @@ const ENTRY_WRITES: [&str; 4] = ["address#entry", "accounts", "entries", "count"
 /// A `first_come` sale with the default limits.
 fn race_with_limits(stocks: &[u32], starts_at: Timestamp) -> Terms {
     Terms { admission: Admission::FirstCome, ..sales::draw(stocks, starts_at) }
+}
+
+/// A line for each kind of key or function that was throttled, with how often.
+fn throttles(usage: &Usage) -> String {
+    let lines = usage.throttles.iter().map(|(what, count)| format!("{what}: {count}"));
+    Vec::from_iter(lines).join("\n")
 }
 
 fn percentile_ms(samples: &[Duration], rank: usize) -> f64 {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use domain::terms::{Admission, Terms};
 use flashsale::forecast::{Audience, Billable, Forecast};
 use flashsale_tests::{
-    client::{Buyer, Site},
+    client::Buyer,
     sales,
     simulation::{
-        Usage, World,
+        Usage,
         crowd::{self, PlacedOrders, Retries},
         fairness::is_script,
         pause, simulate,
@@ -18,27 +18,18 @@ use flashsale_tests::{
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use crate::{ENTRY_WRITES, Figure, accounts, print, side_by_side};
+use crate::{ENTRY_WRITES, Figure, accounts, print, side_by_side, visit::Visitors};
 
 const UNITS: u32 = 1000;
 const ARRIVAL: SignedDuration = SignedDuration::from_mins(5);
 const MINUTE_MS: u64 = 60_000;
 const MINUTES_OPEN: u32 = 2;
 
-/// The share of devices whose clock is so far off that a draw's page asks for the time.
-const WRONG_CLOCKS: f64 = 0.1;
-
 /// Eight rounds of unpaid orders, each a tenth of the last.
 const LONGEST_SALE_SECONDS: i64 = 8 * 15 * 60;
 
 /// A race is dear to simulate, since everybody asks at once and most ask many times.
 const RACE_SMALLER_BY: usize = 10;
-
-struct Visitors {
-    world: Arc<World>,
-    site: Site,
-    terms: Terms,
-}
 
 pub fn run(buyers: usize) {
     let racers = buyers / RACE_SMALLER_BY;
@@ -58,7 +49,7 @@ fn measure((buyers, admission): (usize, Admission)) -> Vec<Figure> {
     simulate(1, accounts::advised(&forecast), async |world| {
         let terms = terms_from(world.now() + ARRIVAL + SignedDuration::from_secs(1));
         let site = world.apply(&terms).await;
-        let visitors = Arc::new(Visitors { world: world.clone(), site, terms });
+        let visitors = Arc::new(Visitors { world: world.clone(), site, terms, count: buyers });
 
         let arrival = |_| world.now() + ARRIVAL.mul_f64(fastrand::f64());
         let times: Vec<_> = (0..buyers).map(arrival).collect();
@@ -79,18 +70,16 @@ impl Visitors {
     async fn enter(self: Arc<Self>, number: usize, buyer: Buyer) -> Buyer {
         // A load that was turned away is made again.
         let mut page = self.load_page().await;
-        while !page.contains("/page.js") {
+        while !page.html.contains("/page.js") {
             pause(1000..=3000).await;
             page = self.load_page().await;
         }
-        for asset in assets(&page) {
-            self.world.cached(&self.site, &asset).await;
-        }
-        // They come back from the shop's login, and the browser has kept the assets.
-        self.load_page().await;
+        self.load_assets(&page).await;
+        // They come back from the shop's login.
+        let page = self.load_page().await;
         let (buyer, _) = crowd::enter(&self.world, buyer, Retries::of_page()).await;
         let visitors = self.clone();
-        tokio::spawn(async move { visitors.keep_page_open().await });
+        tokio::spawn(async move { visitors.keep_open(page).await });
         match self.terms.admission {
             Admission::Draw => tokio::spawn(self.come_back_for_result()),
             Admission::FirstCome => tokio::spawn(self.race(buyer.clone(), is_script(number))),
@@ -98,29 +87,10 @@ impl Visitors {
         buyer
     }
 
-    /// Gives the page's HTML.
-    async fn load_page(&self) -> String {
-        let page = self.world.cached(&self.site, &format!("/s/{}", self.site.sale)).await;
-        self.world.cached_status(&self.site).await;
-        let asks_time =
-            self.terms.admission == Admission::FirstCome || fastrand::f64() < WRONG_CLOCKS;
-        self.world.usage().edge_answers += u64::from(asks_time);
-        page.body.as_str().unwrap_or_default().to_owned()
-    }
-
-    async fn keep_page_open(&self) {
-        for _ in 0..MINUTES_OPEN {
-            pause(MINUTE_MS..=MINUTE_MS).await;
-            self.world.cached_status(&self.site).await;
-        }
-    }
-
     async fn come_back_for_result(self: Arc<Self>) {
         self.world.sleep_until(self.terms.starts_at).await;
         pause(MINUTE_MS / 2..=5 * MINUTE_MS).await;
-        self.load_page().await;
-        self.world.cached(&self.site, &format!("/api/sales/{}/draw", self.site.sale)).await;
-        self.keep_page_open().await;
+        self.keep_open(self.load_page().await).await;
     }
 
     /// A script asks at the opening, and stays for units that return. Four people in five ask within
@@ -165,12 +135,6 @@ impl Visitors {
         futures::future::try_join_all(payments).await.unwrap();
         orders
     }
-}
-
-/// The script, and one language's words.
-fn assets(page: &str) -> [String; 2] {
-    let script = page.split('"').find(|text| text.ends_with("/page.js")).unwrap();
-    [script.to_owned(), script.replace("page.js", "words-en.js")]
 }
 
 fn billable(usage: &Usage, warm_write_units: f64) -> Billable {

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::{Figure, percentile_ms, print, race_with_limits};
 
-const AT_ONCE: usize = 32;
+pub const AT_ONCE: usize = 32;
 
 pub async fn run() {
     print(
@@ -31,11 +31,23 @@ async fn figures(stock: u32) -> Vec<Figure> {
 }
 
 /// Both limits are checked, the one for an address set high since all share one.
-async fn lined_up(stock: u32, buyers: u32) -> (Dev, Terms, Vec<(Buyer, String)>) {
-    let dev = Dev::start("--no-demo").await;
+pub async fn open_race(dev: &Dev, stock: u32) -> Terms {
     let mut terms = race_with_limits(&[stock], Timestamp::now());
     terms.limits.address_per_minute = 1_000_000;
     dev.apply(&terms).await;
+    terms
+}
+
+pub async fn until_all_are_written(dev: &Dev) {
+    let queue = dev.environment.queue(runtime::settings::ORDER_QUEUE_URL).unwrap();
+    while queue.depth().await.unwrap() > 0 {
+        sleep(Duration::from_millis(2)).await;
+    }
+}
+
+async fn lined_up(stock: u32, buyers: u32) -> (Dev, Terms, Vec<(Buyer, String)>) {
+    let dev = Dev::start("--no-demo").await;
+    let terms = open_race(&dev, stock).await;
     let with_url = async |number| {
         let buyer = dev.site.entered(number).await;
         let url = buyer.order_url("a").await;
@@ -56,10 +68,7 @@ async fn sell_out(stock: u32) -> (f64, Vec<Duration>) {
     let accepted =
         stream::iter(&buyers).map(order).buffer_unordered(AT_ONCE).filter_map(std::future::ready);
     let answers: Vec<_> = accepted.take(stock as usize).collect().await;
-    let queue = dev.environment.queue(runtime::settings::ORDER_QUEUE_URL).unwrap();
-    while queue.depth().await.unwrap() > 0 {
-        sleep(Duration::from_millis(2)).await;
-    }
+    until_all_are_written(&dev).await;
     let seconds = began.elapsed().as_secs_f64();
 
     let operator = dev.operator();

@@ -1,10 +1,8 @@
 //! Exchanging a small document with a server that the AWS SDK does not speak to.
 
-use std::{
-    error::Error,
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
+mod network;
+
+use std::{error::Error, sync::Arc, time::Duration};
 
 use futures::future::BoxFuture;
 use http::{
@@ -12,7 +10,8 @@ use http::{
     header::{CONTENT_TYPE, LOCATION, RETRY_AFTER},
     request::Builder,
 };
-use reqwest::redirect::Policy;
+use network::Network;
+pub use network::exchange;
 use url::{Url, form_urlencoded::Serializer};
 
 /// A firewall's default rules refuse a request that has none.
@@ -71,13 +70,11 @@ impl Web {
         Self { exchange: Arc::new(exchange), timeout: DEFAULT_TIMEOUT }
     }
 
-    /// The client is made on first use, since it parses the system's root certificates, and many an
-    /// instance never needs it.
     pub(crate) fn over_network() -> Self {
-        let client = OnceLock::new();
+        let network = Arc::new(Network::default());
         Self::new(move |request| {
-            let client = client.get_or_init(new_client).clone();
-            Box::pin(async move { exchange(&client?, request).await })
+            let network = network.clone();
+            Box::pin(async move { network.exchange(request).await })
         })
     }
 
@@ -147,26 +144,4 @@ fn redirect(from: &Url, response: &WebResponse) -> Option<Url> {
     let location = response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
     let next = from.join(location?.to_str().ok()?).ok()?;
     (next.scheme() == "https" || next.origin() == from.origin()).then_some(next)
-}
-
-fn new_client() -> Result<reqwest::Client, WebError> {
-    crate::aws::install_tls_provider();
-    let client = reqwest::Client::builder().user_agent(USER_AGENT).redirect(Policy::none());
-    Ok(client.no_proxy().build()?)
-}
-
-pub async fn exchange(
-    client: &reqwest::Client,
-    request: WebRequest,
-) -> Result<WebResponse, WebError> {
-    let mut answer = client.execute(request.try_into()?).await?;
-    let mut response = Response::new(Vec::new());
-    (*response.status_mut(), *response.headers_mut()) = (answer.status(), answer.headers().clone());
-    while let Some(chunk) = answer.chunk().await? {
-        response.body_mut().extend(chunk);
-        if response.body().len() > LARGEST_DOCUMENT {
-            return Err(WebError::TooLarge);
-        }
-    }
-    Ok(response)
 }
