@@ -164,7 +164,7 @@ test('hostile text is shown as text', async (t) => {
   assert.equal(await page.evaluate(() => window.ran), undefined);
 });
 
-test('a first visit is three requests and at most 30 KB compressed, in any language', async (t) => {
+test('a first visit is at most 30 KB compressed in any language, in two requests and one for a translated description', async (t) => {
   const sale = await upcoming({ bottom: '[translations.ja]\ndescription = "抽選販売"' });
   for (const locale of ['en-GB', 'zh-CN', 'zh-TW', 'ja-JP', 'ko-KR', 'de-AT', 'fr-FR', 'es-MX', 'pt-BR']) {
     const page = await newPage(t, browser, { locale });
@@ -176,7 +176,7 @@ test('a first visit is three requests and at most 30 KB compressed, in any langu
     const texts = await Promise.all(loaded.map(async (request) => (await fetch(request.url())).text()));
     const total = texts.reduce((sum, text) => sum + gzipSync(text).length, 0);
     t.diagnostic(`${locale}: ${total} bytes`);
-    assert.deepEqual([texts.length, total <= 30_000, texts.join().includes('抽選販売')], [3, true, locale === 'ja-JP']);
+    assert.deepEqual([texts.length, total <= 30_000, texts.join().includes('抽選販売')], [locale === 'ja-JP' ? 3 : 2, true, locale === 'ja-JP']);
     await page.close();
   }
 });

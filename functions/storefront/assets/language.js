@@ -1,5 +1,7 @@
 // Words, numbers, times and money as the buyer reads them.
 
+import { closestTag } from './tags.js';
+
 /** @import {words as english} from './words-en.js' */
 
 /**
@@ -12,19 +14,6 @@
 
 /** @type {[string, number][]} */
 const UNITS = [['day', 86400], ['hour', 3600], ['minute', 60], ['second', 1]];
-
-/**
- * The tag itself, or else the first that is in the same language and writing.
- * @param {string} locale
- * @param {string[]} tags
- */
-export function closestTag(locale, tags) {
-  const writing = (/** @type {string} */ tag) => {
-    const { language, script } = new Intl.Locale(tag).maximize();
-    return `${language}-${script}`;
-  };
-  return tags.find((tag) => tag === locale) ?? tags.find((tag) => writing(tag) === writing(locale));
-}
 
 export class Language {
   #words;

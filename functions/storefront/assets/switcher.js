@@ -1,40 +1,40 @@
 // The choice of language, and the words that stand in the document from the start.
 
-import { closestTag, Language } from './language.js';
+import { Language } from './language.js';
+import { closestTag, keptChoice } from './tags.js';
+// As it is served, the script has the words of the language that start.js chose in place of these.
+import { words } from './words-en.js';
 
-/** @import {Phrase} from './language.js' */
-
-const KEPT_AS = 'language';
+/** @import {Phrase, Words} from './language.js' */
 
 /**
- * Loads the language that the buyer chose, or else the first of the browser's that is on offer, and
- * no other. Resolves once it is in use.
+ * Resolves once the first language is in use. Another's words are loaded only when it is chosen.
  * @param {(language: Language, description?: string) => void} use called again after each switch
  */
 export async function offerLanguages(use) {
   const select = /** @type {HTMLSelectElement} */ (document.getElementById('language'));
-  const options = [...select.options];
-  for (const option of options) option.text = ownName(option.lang);
-  const tags = options.map(({ lang }) => lang);
-  const offered = [keptChoice(), ...navigator.languages].map((locale) => locale && closestTag(locale, tags));
-  select.selectedIndex = Math.max(tags.indexOf(offered.find(Boolean) ?? ''), 0);
+  for (const option of select.options) option.text = ownName(option.lang);
 
-  async function load() {
-    const { lang: tag, value: url } = select.selectedOptions[0];
-    const { words, description } = await import(url);
-    if (url !== select.value) return;
+  /**
+   * @param {HTMLOptionElement} option
+   * @param {Words} itsWords
+   */
+  async function adopt({ lang: tag, dataset }, itsWords) {
+    // Without its translation, the description stays as the sale has it.
+    const translated = dataset.description ? await import(dataset.description).catch(() => null) : null;
+    if (tag !== select.selectedOptions[0].lang) return;
     // The browser's own region decides how dates and numbers are written.
-    const language = new Language(navigator.languages.find((locale) => closestTag(locale, [tag])) ?? tag, words, tag);
+    const language = new Language(navigator.languages.find((locale) => closestTag(locale, [tag])) ?? tag, itsWords, tag);
     writeFixedWords(language);
-    use(language, description);
+    use(language, translated?.description);
   }
 
-  select.addEventListener('change', () => {
-    keptChoice(select.selectedOptions[0].lang);
-    load();
+  select.addEventListener('change', async () => {
+    const [option] = select.selectedOptions;
+    keptChoice(option.lang);
+    await adopt(option, (await import(option.dataset.words ?? '')).words);
   });
-  // A browser remembers that a module failed to load, so only a new page can try again.
-  await load().catch(() => new Promise(() => setTimeout(() => location.reload(), 3000 + 5000 * Math.random())));
+  await adopt(select.selectedOptions[0], words);
   select.hidden = false;
 }
 
@@ -42,17 +42,6 @@ export async function offerLanguages(use) {
 function ownName(tag) {
   const name = new Intl.DisplayNames(tag, { type: 'language' }).of(tag) ?? tag;
   return name[0].toLocaleUpperCase(tag) + name.slice(1);
-}
-
-/** @param {string} [tag] a new choice */
-function keptChoice(tag) {
-  try {
-    if (tag) localStorage.setItem(KEPT_AS, tag);
-    return localStorage.getItem(KEPT_AS);
-  } catch {
-    // Storage is forbidden, so the choice lasts only as long as the page.
-    return null;
-  }
 }
 
 /** @param {Language} language */

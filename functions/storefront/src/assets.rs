@@ -32,16 +32,17 @@ impl Assets {
     }
 }
 
+/// A language's words, alone or with the modules of one kind of page.
 pub fn script(name: &str) -> Option<String> {
-    match name.strip_suffix(".js")? {
-        "page" => Some(script::joined(script::SALE)),
-        "plain" => Some(script::joined(script::PLAIN)),
-        name => {
-            let (_, words) =
-                WORDS.iter().find(|(tag, _)| name.strip_prefix("words-") == Some(tag))?;
-            Some(script::lean(words).collect())
-        }
-    }
+    let (kind, language) = name.strip_suffix(".js")?.split_once('-')?;
+    let (_, words) = WORDS.iter().find(|(tag, _)| *tag == language)?;
+    let modules = match kind {
+        "page" => script::SALE,
+        "plain" => script::PLAIN,
+        "words" => &[],
+        _ => return None,
+    };
+    Some(script::joined(&[&[*words], modules].concat()))
 }
 
 /// The languages that the page speaks.
@@ -49,7 +50,7 @@ pub fn languages() -> impl Iterator<Item = Language> {
     WORDS.iter().map(|(tag, _)| tag.parse().expect("the tags are valid"))
 }
 
-/// The name of the file whose words suit this reader best.
-pub fn words_for(reader: &Language) -> String {
-    format!("words-{}.js", reader.choose(WORDS.map(|(tag, _)| (tag, tag))).unwrap_or(WORDS[0].0))
+/// The name of the script of this kind whose words suit the reader best.
+pub fn name_for(kind: &str, reader: &Language) -> String {
+    format!("{kind}-{}.js", reader.choose(WORDS.map(|(tag, _)| (tag, tag))).unwrap_or(WORDS[0].0))
 }

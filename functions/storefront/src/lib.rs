@@ -130,21 +130,20 @@ impl Storefront {
             return Err(Problem::NotFound);
         }
         let (script, lifetime) = match name.split('.').collect::<Vec<_>>()[..] {
-            [sale, tag, "js"] => (self.translated_words(sale, tag).await?, TEN_SECONDS),
+            [sale, tag, "js"] => (Some(self.description(sale, tag).await?), TEN_SECONDS),
             _ => (assets::script(name), cache_control::FOREVER),
         };
         let script = script.ok_or(Problem::NotFound)?;
         Ok(Reply::new(StatusCode::OK, "text/javascript; charset=utf-8", script).cached(lifetime))
     }
 
-    /// A language's words, and with them the sale's description in that language.
-    async fn translated_words(&self, sale: &str, tag: &str) -> Result<Option<String>, Problem> {
+    /// A script with the sale's description in this language.
+    async fn description(&self, sale: &str, tag: &str) -> Result<String, Problem> {
         let reader: Language = tag.parse().map_err(|_| Problem::NotFound)?;
         let sale = self.sales.sale(&sale_id(sale)?).await?;
         let page = self.pages.of(&sale).await?;
         let description = page.translation(&reader).and_then(|text| text.description.as_deref());
         let html = serde_json::json!(description.map(markdown::to_html));
-        let words = assets::script(&assets::words_for(&reader));
-        Ok(words.map(|words| format!("{words}export const description = {html};\n")))
+        Ok(format!("export const description = {html};\n"))
     }
 }

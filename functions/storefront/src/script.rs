@@ -23,6 +23,7 @@ pub const SALE: &[&str] = modules![
     "buyer",
     "check",
     "arrival",
+    "tags",
     "language",
     "switcher",
     "calendar",
@@ -38,7 +39,10 @@ pub const SALE: &[&str] = modules![
 ];
 
 /// The script of the list of sales and of the error pages.
-pub const PLAIN: &[&str] = modules!["language", "switcher", "plain"];
+pub const PLAIN: &[&str] = modules!["tags", "language", "switcher", "plain"];
+
+/// The few lines in each document that load one of those two.
+pub const START: &[&str] = modules!["tags", "start"];
 
 pub fn joined(modules: &[&str]) -> String {
     modules.iter().copied().flat_map(without_imports).collect()

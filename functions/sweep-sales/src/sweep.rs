@@ -18,6 +18,9 @@ const SETTLE_AFTER: SignedDuration = SignedDuration::from_secs(60);
 
 const INDEX_KEYS_AT_ONCE: usize = 4;
 
+/// A page with this many orders to expire shows a backlog, in which speed matters more than cost.
+const BACKLOG: usize = 100;
+
 impl SweepSales {
     /// Tells whether all the work was done. A failure stops nothing else.
     pub(crate) async fn sweep(&self, sale: Sale) -> bool {
@@ -62,7 +65,10 @@ impl SweepSales {
 
     async fn expire(&self, key: &IndexKey, errors: &mut Vec<StoreError>) -> store::Result<()> {
         let mut pages = pin!(self.store.expiring_by(key, self.clock.now()));
-        while let Some(page) = pages.try_next().await? {
+        while let Some(mut page) = pages.try_next().await? {
+            if page.readable.len() < BACKLOG {
+                page.readable = self.as_they_stand(page.readable).await;
+            }
             // Returns to one shard would cancel each other, so they go in turn.
             let mut by_shard = BTreeMap::<_, Vec<_>>::new();
             for order in page.readable {
@@ -76,6 +82,16 @@ impl SweepSales {
             errors.extend(failed.into_iter().flatten().chain(page.unreadable));
         }
         Ok(())
+    }
+
+    /// The index goes on listing an order for a moment after a sweep has expired it. Reading it costs
+    /// a twentieth of the transaction that would be cancelled.
+    async fn as_they_stand(&self, listed: Vec<Order>) -> Vec<Order> {
+        // The transaction checks the order itself, so the index's copy does where a read fails.
+        let current = |order: Order| async move {
+            self.store.order(&order.id).await.ok().flatten().unwrap_or(order)
+        };
+        join_all(Vec::from_iter(listed.into_iter().map(current))).await
     }
 
     async fn expire_in_turn(&self, orders: Vec<Order>) -> Vec<StoreError> {

@@ -28,7 +28,7 @@ fn the_operators_text_stays_text_under_a_strict_policy() {
         assert!(!html.contains("<script>") && !html.contains("javascript:"), "{html}");
         let policy = answer.headers["content-security-policy"].to_str().unwrap();
         assert!(
-            policy.starts_with("default-src 'none'; script-src 'self';")
+            policy.starts_with("default-src 'none'; script-src 'self' 'sha256-")
                 && !policy.contains("unsafe")
         );
     });
@@ -53,7 +53,7 @@ fn the_page_is_cacheable_and_its_assets_are_immutable() {
                 "public, max-age=31536000, immutable"
             );
         }
-        assert_eq!(site.get("/assets/000000000000/page.js").await.status, 404);
+        assert_eq!(site.get("/assets/000000000000/page-en.js").await.status, 404);
     });
 }
 

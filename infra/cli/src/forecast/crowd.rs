@@ -23,12 +23,12 @@ const WRONG_CLOCKS: f64 = 0.1;
 /// A function's time for one request, nearly all of it spent waiting for DynamoDB.
 const SECONDS_PER_CALL: f64 = 0.03;
 
-/// The script and one language's words, which the browser then keeps.
-const ASSETS: f64 = 2.0;
+/// The script, which the browser then keeps.
+const ASSETS: f64 = 1.0;
 
 /// A page that waits far back looks at the status once a minute, and stays open for two. Some look
-/// more often, near the start or the head of the line.
-const POLLS_PER_VISIT: f64 = 2.15;
+/// more often, near the start or the head of the line, and those open at the draw read its record.
+const POLLS_PER_VISIT: f64 = 2.35;
 
 /// Two looks at the order, and the shop's callback.
 pub const CALLS_PER_ORDER: f64 = 3.0;

@@ -2,7 +2,7 @@
 //! processor, which Lambda sets by its memory. The figures are those of the `large-draw` benchmark.
 
 /// With a whole processor, which more memory does not make faster.
-pub const MOST_ORDERS_PER_SECOND: f64 = 1400.0;
+pub const MOST_ORDERS_PER_SECOND: f64 = 1700.0;
 
 const LEAST_MEGABYTES: f64 = 512.0;
 const MEGABYTES_OF_A_PROCESSOR: f64 = 1769.0;

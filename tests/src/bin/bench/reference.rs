@@ -18,7 +18,7 @@ use flashsale_tests::{
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use crate::{ENTRY_WRITES, Figure, accounts, print, side_by_side, visit::Visitors};
+use crate::{ENTRY_WRITES, Figure, accounts, print, side_by_side, throttles, visit::Visitors};
 
 const UNITS: u32 = 1000;
 const ARRIVAL: SignedDuration = SignedDuration::from_mins(5);
@@ -70,11 +70,11 @@ impl Visitors {
     async fn enter(self: Arc<Self>, number: usize, buyer: Buyer) -> Buyer {
         // A load that was turned away is made again.
         let mut page = self.load_page().await;
-        while !page.html.contains("/page.js") {
+        while !page.html.contains("/page-en.js") {
             pause(1000..=3000).await;
             page = self.load_page().await;
         }
-        self.load_assets(&page).await;
+        self.load_script(&page).await;
         // They come back from the shop's login.
         let page = self.load_page().await;
         let (buyer, _) = crowd::enter(&self.world, buyer, Retries::of_page()).await;
@@ -178,6 +178,7 @@ fn figures(
             format!("{:.1}", held_after.as_secs_f64()),
         ),
         ("throttled calls", "", usage.all_throttles().to_string()),
+        ("of them by DynamoDB or Lambda", "", throttles(usage)),
         ("write units an entry", "", per(&ENTRY_WRITES, buyers)),
         ("write units an order, failed tries included", "<= 12", per(&order_writes, orders.len())),
         ("the same, for each paid order", "", per(&order_writes, UNITS as usize)),

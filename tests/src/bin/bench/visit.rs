@@ -43,12 +43,10 @@ impl Visitors {
         OpenPage { html, status_read_at }
     }
 
-    /// The script, and one language's words. The browser keeps them.
-    pub async fn load_assets(&self, page: &OpenPage) {
-        let script = page.html.split('"').find(|text| text.ends_with("/page.js")).unwrap();
-        for asset in [script, &script.replace("page.js", "words-en.js")] {
-            self.world.cached(&self.site, asset).await;
-        }
+    /// It comes with one language's words, and the browser keeps it.
+    pub async fn load_script(&self, page: &OpenPage) {
+        let script = page.html.split('"').find(|text| text.ends_with("/page-en.js")).unwrap();
+        self.world.cached(&self.site, script).await;
     }
 
     /// Polls the status for two minutes. A page that is open after the draw also needs the record.
