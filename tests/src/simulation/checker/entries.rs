@@ -45,7 +45,7 @@ pub fn check_secrecy(history: &History, drawn_at: Option<Timestamp>, found: &mut
 pub fn check_list(history: &History, lines: &Lines, record: &Value, found: &mut Violations) {
     let [sealed_at, drawn_at] = ["sealed_at", "drawn_at"].map(|name| time(&record[name]).unwrap());
     for (_, listed) in lines.places() {
-        let was_asked_for = history.entrant_with(&listed.id).is_some_and(|(_, entrant)| {
+        let was_asked_for = history.possible_owners(&listed.id).iter().any(|(_, entrant)| {
             let mut wishes = entrant.wishes_for(&listed.item);
             wishes.any(|(units, wish)| units == listed.quantity && wish.began < sealed_at + SKEW)
         });

@@ -168,6 +168,21 @@ impl History {
         self.bars.get(&buyer).is_some_and(|bar| bar.may_hold_by(by))
     }
 
+    /// Whoever was shown this entry. If nobody was, it can be that of somebody who was blocked after
+    /// the answers to their wish were lost, and so never got to see it.
+    pub fn possible_owners(&self, entry_id: &str) -> Vec<(BuyerNumber, &Entrant)> {
+        if let Some(owner) = self.entrant_with(entry_id) {
+            return vec![owner];
+        }
+        let is_lost = |(_, exchange): &(_, Exchange)| matches!(exchange.answer.status, 0 | 500..);
+        let may_own = |(buyer, entrant): &(BuyerNumber, &Entrant)| {
+            matches!(self.bars.get(buyer), Some(Bar::Block { .. }))
+                && entrant.entry_id().is_none()
+                && entrant.exchanges.iter().any(is_lost)
+        };
+        self.entrants.iter().map(|(&buyer, entrant)| (buyer, entrant)).filter(may_own).collect()
+    }
+
     pub fn entrant_with(&self, entry_id: &str) -> Option<(BuyerNumber, &Entrant)> {
         let mut entrants = self.entrants.iter().map(|(&buyer, entrant)| (buyer, entrant));
         entrants.find(|(_, entrant)| entrant.entry_id() == Some(entry_id))

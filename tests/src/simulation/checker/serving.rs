@@ -96,7 +96,7 @@ fn passed_over<'a>(
     let mut ids = BTreeSet::new();
     for row in rest.published.passed_over.lines() {
         let blocked = row.strip_suffix(" blocked").filter(|id| {
-            history.entrant_with(id).is_some_and(|(buyer, _)| history.bars.contains_key(&buyer))
+            history.possible_owners(id).iter().any(|(buyer, _)| history.bars.contains_key(buyer))
         });
         let id = row.strip_suffix(" withdrawn").or(blocked).filter(|id| lines.find(id).is_some());
         found.require(id.is_some_and(|id| ids.insert(id)), || {
