@@ -151,7 +151,7 @@ mod tests {
         regions.sort_by_key(|(region, _)| region.as_ref().to_owned());
         let (mut rng, mut plain) = (fastrand::Rng::with_seed(1), [0; 3]);
         for (region, code) in regions {
-            for _ in 0..100 {
+            for _ in 0..200 {
                 let national: String = (0..rng.usize(5..=13)).map(|_| rng.digit(10)).collect();
                 let spellings = [format!("+{code}{national}"), format!("0{national}"), national];
                 for (text, count) in spellings.iter().zip(&mut plain) {
@@ -166,7 +166,7 @@ mod tests {
                 }
             }
         }
-        assert!(plain.iter().all(|&count| count > 1000), "{plain:?}");
+        assert!(plain.iter().all(|&count| count > 3000), "{plain:?}");
         for (text, region) in [
             ("+8613800138000", Region::CN),
             ("13800138000", Region::CN),
