@@ -83,6 +83,34 @@ fn an_unknown_sale_is_remembered_too() {
     );
 }
 
+/// Lambda gives each request to the instance that was free last, which one that refuses always is.
+#[test]
+fn a_passing_failure_to_read_the_sale_turns_away_only_the_request_that_met_it() {
+    unscheduled(async |world| {
+        let site = open(&world, &race(&[5], world.now())).await;
+        site.status().await;
+        seconds(2).await;
+        let attempts_of_the_sdk = 3;
+        strike(&world, Fault::Throttle, attempts_of_the_sdk, |call| call.subject() == "sale");
+        assert_eq!([site.status().await.status, site.status().await.status], [503, 200]);
+    });
+}
+
+#[test]
+fn a_table_that_keeps_failing_is_not_asked_by_every_request() {
+    unscheduled(async |world| {
+        let site = open(&world, &race(&[5], world.now())).await;
+        strike(&world, Fault::Throttle, u32::MAX, |_| true);
+        for _ in 0..500 {
+            assert_eq!(site.status().await.status, 503);
+        }
+        assert!(world.usage().injected_faults < REFRESHING as u64);
+        world.interfere(|_| None);
+        seconds(1).await;
+        assert_eq!(site.status().await.status, 200);
+    });
+}
+
 #[test]
 fn no_stale_status_is_served_after_an_idle_spell() {
     unscheduled(async |world| {
