@@ -22,7 +22,7 @@ use runtime::{
 };
 use sales::{Job, LOOK_AHEAD, run_job};
 use serde::de::IgnoredAny;
-use store::Store;
+use store::{Store, Work};
 
 /// Another run takes over this long after the one that was drawing has died.
 const LEASE: SignedDuration = SignedDuration::from_secs(4);
@@ -114,7 +114,7 @@ impl DrawSale {
 
     async fn lease(&self, id: &SaleId) -> store::Result<bool> {
         let now = self.clock.now();
-        self.store.lease_draw(id, self.holder, now, now + LEASE).await
+        self.store.lease(Work::Draw(id), self.holder, now, now + LEASE).await
     }
 
     /// Losing it is no reason to stop: on a throttled table two runs would then take it from each

@@ -3,6 +3,7 @@
 //! once nothing is left to do.
 
 mod announce;
+mod expire;
 mod sweep;
 
 use std::time::Duration;
@@ -23,6 +24,8 @@ pub struct SweepSales {
     sales: Sales,
     clock: Clock,
     announced: BoundedCache<(SaleId, &'static str), ()>,
+    /// Tells this instance's leases from another's.
+    holder: u64,
 }
 
 impl Function for SweepSales {
@@ -31,6 +34,7 @@ impl Function for SweepSales {
         Ok(Self {
             sales: Sales::new(store.clone(), clock.clone()),
             announced: BoundedCache::new(ANNOUNCEMENTS_REMEMBERED),
+            holder: fastrand::u64(..),
             store,
             clock,
         })

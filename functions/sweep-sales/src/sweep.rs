@@ -1,9 +1,9 @@
 //! One pass over one sale.
 
-use std::{collections::BTreeMap, pin::pin};
+use std::pin::pin;
 
-use domain::{order::Order, sale::Sale, timing::EXPIRE_WITHIN};
-use futures::{StreamExt, TryStreamExt, future::join_all, stream};
+use domain::sale::Sale;
+use futures::{StreamExt, TryStreamExt, stream};
 use jiff::SignedDuration;
 use runtime::metrics::{self, Metric};
 use store::{IndexKey, StoreError};
@@ -18,9 +18,6 @@ const SETTLE_AFTER: SignedDuration = SignedDuration::from_secs(60);
 
 const INDEX_KEYS_AT_ONCE: usize = 4;
 
-/// A page with this many orders to expire shows a backlog, in which speed matters more than cost.
-const BACKLOG: usize = 100;
-
 impl SweepSales {
     /// Tells whether all the work was done. A failure stops nothing else.
     pub(crate) async fn sweep(&self, sale: Sale) -> bool {
@@ -29,7 +26,7 @@ impl SweepSales {
         let live = self.sales.live(sale.id()).await;
         let keys =
             sale.layouts().flat_map(|(item, layout)| IndexKey::all(sale.id(), &item.id, layout));
-        let sweeps: Vec<_> = keys.map(|key| self.sweep_key(key, sale.paused)).collect();
+        let sweeps: Vec<_> = keys.map(|key| self.sweep_key(&sale, key)).collect();
         let mut errors = stream::iter(sweeps).buffer_unordered(INDEX_KEYS_AT_ONCE).concat().await;
         if let Ok(live) = live {
             errors.extend(self.announce(&live).await.err());
@@ -42,12 +39,12 @@ impl SweepSales {
         errors.is_empty()
     }
 
-    async fn sweep_key(&self, key: IndexKey, paused: bool) -> Vec<StoreError> {
+    async fn sweep_key(&self, sale: &Sale, key: IndexKey) -> Vec<StoreError> {
         let mut errors = Vec::new();
         let rescued = self.rescue(&key, &mut errors).await;
         errors.extend(rescued.err());
-        if !paused {
-            let expired = self.expire(&key, &mut errors).await;
+        if !sale.paused {
+            let expired = self.expire(sale.id(), &key, &mut errors).await;
             errors.extend(expired.err());
         }
         errors
@@ -61,53 +58,6 @@ impl SweepSales {
             errors.extend(failed.into_iter().map(|(_, error)| error).chain(page.unreadable));
         }
         Ok(())
-    }
-
-    async fn expire(&self, key: &IndexKey, errors: &mut Vec<StoreError>) -> store::Result<()> {
-        let mut pages = pin!(self.store.expiring_by(key, self.clock.now()));
-        while let Some(mut page) = pages.try_next().await? {
-            if page.readable.len() < BACKLOG {
-                page.readable = self.as_they_stand(page.readable).await;
-            }
-            // Returns to one shard would cancel each other, so they go in turn.
-            let mut by_shard = BTreeMap::<_, Vec<_>>::new();
-            for order in page.readable {
-                by_shard
-                    .entry(order.allocations.first().map(|allocation| allocation.shard))
-                    .or_default()
-                    .push(order);
-            }
-            let failed =
-                join_all(by_shard.into_values().map(|orders| self.expire_in_turn(orders))).await;
-            errors.extend(failed.into_iter().flatten().chain(page.unreadable));
-        }
-        Ok(())
-    }
-
-    /// The index goes on listing an order for a moment after a sweep has expired it. Reading it costs
-    /// a twentieth of the transaction that would be cancelled.
-    async fn as_they_stand(&self, listed: Vec<Order>) -> Vec<Order> {
-        // The transaction checks the order itself, so the index's copy does where a read fails.
-        let current = |order: Order| async move {
-            self.store.order(&order.id).await.ok().flatten().unwrap_or(order)
-        };
-        join_all(Vec::from_iter(listed.into_iter().map(current))).await
-    }
-
-    async fn expire_in_turn(&self, orders: Vec<Order>) -> Vec<StoreError> {
-        let mut errors = Vec::new();
-        for order in orders {
-            let Ok(sale) = self.sales.sale(&order.id.sale).await else {
-                return vec![StoreError::Busy];
-            };
-            let too_late = self.clock.now() + EXPIRE_WITHIN;
-            let decide = |order: &Order| {
-                let now = self.clock.now();
-                order.reclaimed(&sale, now).filter(|_| now < too_late)
-            };
-            errors.extend(self.store.change_order(order, decide).await.err());
-        }
-        errors
     }
 
     /// Takes a finished sale off the list, so that old sales cost a sweep nothing.

@@ -89,6 +89,10 @@ impl Key {
         Self::alone(sale, "lease")
     }
 
+    pub fn backlog_lease(sale: &SaleId, key: &IndexKey) -> Self {
+        Self::alone(sale, format_args!("lease#{}", key.0))
+    }
+
     pub fn list(sale: &SaleId, digest: &Digest) -> Self {
         Self::alone(sale, format_args!("list#{digest}"))
     }

@@ -1,5 +1,5 @@
-//! The lease on a sale's draw, which keeps overlapping runs from each reading and writing the whole
-//! list. It only saves work: every step of the draw is safe without it.
+//! Leases that keep overlapping runs from each doing the same long piece of work. They only save
+//! effort: every step is safe without them.
 
 use domain::ids::SaleId;
 use jiff::Timestamp;
@@ -7,9 +7,16 @@ use serde::Serialize;
 
 use crate::{
     Result, Store,
-    keys::{Key, millis, number},
+    keys::{IndexKey, Key, millis, number},
     write::Write,
 };
+
+#[derive(Debug, Clone, Copy)]
+pub enum Work<'a> {
+    Draw(&'a SaleId),
+    /// Expiring the many orders that are overdue under one key of the index.
+    Backlog(&'a SaleId, &'a IndexKey),
+}
 
 #[derive(Serialize)]
 struct LeaseRecord {
@@ -19,15 +26,19 @@ struct LeaseRecord {
 
 impl Store {
     /// Takes or extends the lease. `false` while another holds it.
-    pub async fn lease_draw(
+    pub async fn lease(
         &self,
-        sale: &SaleId,
+        work: Work<'_>,
         holder: u64,
         now: Timestamp,
         until: Timestamp,
     ) -> Result<bool> {
+        let key = match work {
+            Work::Draw(sale) => Key::draw_lease(sale),
+            Work::Backlog(sale, key) => Key::backlog_lease(sale, key),
+        };
         let record = LeaseRecord { holder, leased_until: until.as_millisecond() };
-        let put = Write::put(&Key::draw_lease(sale), &record)
+        let put = Write::put(&key, &record)
             .only_if("attribute_not_exists(pk) OR holder = :holder OR leased_until <= :now")
             .value(":holder", number(holder))
             .value(":now", millis(now));

@@ -6,6 +6,7 @@
 
 mod applications;
 mod audit;
+mod changes;
 mod counters;
 mod cursors;
 mod entries;
@@ -40,8 +41,10 @@ pub use entries::Entrant;
 pub use error::StoreError;
 pub use keys::{IndexKey, SHARDS_PER_INDEX_KEY};
 pub use latecomers::Latecomer;
+pub use lease::Work;
 pub use limits::{AddressUse, Allowance};
 pub use orders::OrderPages;
+pub use outstanding::DUE_PER_PAGE;
 pub use queue::{LARGEST_MESSAGE, Message, Queue};
 pub use read::Decoded;
 pub use sendings::{Claim, Sending};

@@ -1,19 +1,18 @@
-//! Orders: finding and listing them, writing each for the first time, and changing it.
+//! Orders: finding and listing them, and writing each for the first time.
 
 use domain::{
     ids::{OrderId, SaleId},
-    order::{Order, OrderState},
+    order::Order,
 };
 use futures::{StreamExt, future::join_all, stream, stream::BoxStream};
 use jiff::Timestamp;
 
 use crate::{
-    Result, Store, StoreError, TRIES, back_off,
+    Result, Store, StoreError,
     keys::{Buckets, IndexKey, Key, Record},
     read::pages,
     records::{OrderRecord, decode, decode_if_present, missing},
-    stock::return_units,
-    write::{Transaction, Write, WriteOutcome},
+    write::Write,
 };
 
 const BUCKETS_AT_ONCE: usize = 4;
@@ -99,40 +98,9 @@ impl Store {
         let close = Write::update(&Key::hold(&pending.id), "REMOVE lane, due, contact");
         self.write(close.only_if("attribute_exists(lane)")).await?.passed().map(drop)
     }
-
-    /// Replaces a written order with what `decide` makes of it, deciding again whenever another
-    /// write comes first. Units that it gives up go back on sale in the same transaction. Gives
-    /// the order as it then stands.
-    pub async fn change_order(
-        &self,
-        mut order: Order,
-        decide: impl Fn(&Order) -> Option<Order>,
-    ) -> Result<Order> {
-        for tries in 0..TRIES {
-            let Some(next) = decide(&order).filter(|_| order.state != OrderState::Pending) else {
-                return Ok(order);
-            };
-            if self.replace(&order, &next).await? {
-                return Ok(next);
-            }
-            back_off(tries).await;
-            order = self.get_existing::<OrderRecord>(&Key::order(&order.id)).await?.into();
-        }
-        Err(StoreError::Busy)
-    }
-
-    async fn replace(&self, order: &Order, next: &Order) -> Result<bool> {
-        let put = put_order(next);
-        if order.state.holds_units() == next.state.holds_units() {
-            return Ok(matches!(self.write(put).await?, WriteOutcome::Passed));
-        }
-        let returns = order.allocations.iter().map(|&allocation| return_units(order, allocation));
-        let writes = [put].into_iter().chain(returns).collect();
-        Ok(matches!(self.transact(writes).await?, Transaction::Committed))
-    }
 }
 
-fn put_order(order: &Order) -> Write {
+pub(crate) fn put_order(order: &Order) -> Write {
     let while_unpaid = order.expires_at().map(|due| IndexKey::of_order(order).attributes(due));
     // A purge is the operator's word that whatever is still due has been settled.
     let owes_since = order.owes_since().filter(|_| order.contact.is_some());

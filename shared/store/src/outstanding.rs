@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Small, so that what is acted on was read a moment ago.
-const DUE_PER_PAGE: i32 = 100;
+pub const DUE_PER_PAGE: usize = 100;
 
 const QUERIES_AT_ONCE: usize = 16;
 
@@ -94,7 +94,7 @@ impl Store {
         key: &IndexKey,
         time: Timestamp,
     ) -> impl Stream<Item = Result<Decoded<Order>>> + Send + use<> {
-        let query = (self.query_index(table, key).limit(DUE_PER_PAGE))
+        let query = (self.query_index(table, key).limit(DUE_PER_PAGE as i32))
             .key_condition_expression("lane = :lane AND due <= :time")
             .expression_attribute_values(":time", millis(time));
         pages(query).map_ok(Decoded::new::<OrderRecord>)

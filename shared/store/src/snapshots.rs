@@ -48,7 +48,7 @@ impl From<Record> for StoredSnapshot {
 }
 
 /// Every instance reads the snapshot once a second, and one key gives 3,000 reads of 4 KB a second.
-/// Compressed, even that of thousands of shards is one such read.
+/// Uncompressed, that of thousands of shards would take several such reads.
 fn pack(snapshot: &Snapshot) -> Vec<u8> {
     let json = serde_json::to_vec(snapshot).expect("a snapshot is plain data");
     compress_to_vec(&json, COMPRESSION_LEVEL)

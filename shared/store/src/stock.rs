@@ -1,5 +1,7 @@
 //! Taking units from shards, and giving them back.
 
+use std::collections::BTreeMap;
+
 use domain::{
     ids::{ItemId, OrderId, SaleId},
     order::Order,
@@ -102,12 +104,19 @@ fn take_units(order: &Order, allocation: Allocation, layout: Layout) -> Write {
         .value(":most", number(most_held.expect("no shard is asked for more than it can hold")))
 }
 
-/// Safe only in a transaction with the order's change of version, which makes it happen once.
-pub(crate) fn return_units(order: &Order, allocation: Allocation) -> Write {
-    Write::update(
-        &Key::shard(&order.id.sale, &order.item, allocation.shard),
-        "ADD held :fewer, returned :units",
-    )
-    .value(":fewer", number(-i64::from(allocation.units)))
-    .value(":units", number(allocation.units))
+/// One write for each shard, since a transaction may not touch a record twice. Safe only in a
+/// transaction with the orders' changes of version, which make it happen once.
+pub(crate) fn return_units<'a>(orders: impl Iterator<Item = &'a Order>) -> Vec<Write> {
+    let mut by_shard = BTreeMap::<_, u32>::new();
+    for Order { id, item, allocations, .. } in orders {
+        for allocation in allocations {
+            *by_shard.entry((&id.sale, item, allocation.shard)).or_default() += allocation.units;
+        }
+    }
+    let write = |((sale, item, shard), units)| {
+        Write::update(&Key::shard(sale, item, shard), "ADD held :fewer, returned :units")
+            .value(":fewer", number(-i64::from(units)))
+            .value(":units", number(units))
+    };
+    by_shard.into_iter().map(write).collect()
 }

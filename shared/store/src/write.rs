@@ -22,6 +22,8 @@ use crate::{
     until_not_busy,
 };
 
+pub(crate) const WRITES_PER_TRANSACTION: usize = 100;
+
 pub(crate) struct Write {
     table: Table,
     /// The whole record of a put, or the key of an update.
@@ -187,6 +189,18 @@ impl Store {
             }
             _ => Err(error.into()),
         }
+    }
+
+    /// Makes all of the writes or none, and pays for a transaction only if there are several.
+    pub(crate) async fn write_atomically(&self, mut writes: Vec<Write>) -> Result<Transaction> {
+        if writes.len() > 1 {
+            return self.transact(writes).await;
+        }
+        let Some(only) = writes.pop() else { return Ok(Transaction::Committed) };
+        Ok(match self.write(only).await? {
+            WriteOutcome::Passed => Transaction::Committed,
+            refusal => Transaction::Cancelled(vec![refusal]),
+        })
     }
 
     fn member(&self, write: Write) -> TransactWriteItem {

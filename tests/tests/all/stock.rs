@@ -260,6 +260,57 @@ fn more_orders_than_a_page_holds_are_all_rescued_expired_and_listed() {
 }
 
 #[test]
+fn a_shards_orders_expire_together_and_spare_one_that_is_paid_meanwhile() {
+    unscheduled(async |world| {
+        let mut terms = paying_within(2, race(&[120], world.now()));
+        terms.limits.orders_per_second = 10;
+        let site = open(&world, &terms).await;
+        let mut orders = Vec::new();
+        for number in 0..120 {
+            orders.push(winner(&site, number).await.1);
+        }
+        seconds(3).await;
+
+        // The first transaction is held up until the payment has come in.
+        let (sent, mut transactions) = tokio::sync::mpsc::unbounded_channel();
+        let mut delay = Some(Fault::Slow);
+        world.interfere(move |call| {
+            call.is_transaction().then(|| sent.send(()).unwrap())?;
+            delay.take()
+        });
+        let payment = async {
+            transactions.recv().await;
+            site.pay(&orders[0], "p").await
+        };
+        let (_, paid) = tokio::join!(world.fire("sweep-sales"), payment);
+        assert_eq!(paid.brief(), (200, "paid"));
+        assert_eq!(books(&world).await, [119, 0, 0, 1]);
+        assert!(transactions.len() < 10, "{} transactions", transactions.len());
+    });
+}
+
+#[test]
+fn of_two_runs_that_meet_a_backlog_one_works_and_the_other_takes_over_if_it_dies() {
+    for fault in [None, Some(Fault::KillBefore)] {
+        unscheduled(async |world| {
+            let mut terms = paying_within(2, race(&[100], world.now()));
+            terms.limits.orders_per_second = 10;
+            let site = open(&world, &terms).await;
+            for number in 0..100 {
+                winner(&site, number).await;
+            }
+            seconds(3).await;
+            let before = world.usage().write_units["orders"];
+            fault.inspect(|&fault| strike(&world, fault, 1, Call::is_transaction));
+            tokio::join!(world.fire("sweep-sales"), world.fire("sweep-sales"));
+            assert_eq!(books(&world).await, [100, 0, 0, 0]);
+            // An order takes two units in the table and one in the index.
+            assert!(world.usage().write_units["orders"] - before < 320.0);
+        });
+    }
+}
+
+#[test]
 fn a_finished_sale_costs_the_schedule_nothing() {
     unscheduled(async |world| {
         let mut terms = paying_within(2, race(&[1], world.now()));
