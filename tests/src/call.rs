@@ -2,14 +2,8 @@
 
 mod bug;
 
-use std::{fmt, sync::Arc};
-
-use aws_smithy_runtime_api::client::{
-    http::{HttpConnector, HttpConnectorFuture, SharedHttpClient},
-    orchestrator::HttpRequest,
-};
+use aws_smithy_runtime_api::client::orchestrator::HttpRequest;
 pub use bug::{Bug, drop_condition, planting};
-use runtime::Environment;
 use serde_json::Value;
 
 #[derive(Debug, Clone)]
@@ -92,26 +86,4 @@ pub fn key(request: &Value) -> &Value {
 
 pub fn partition_key(request: &Value) -> &str {
     key(request)["pk"]["S"].as_str().unwrap_or_default()
-}
-
-type Serve = dyn Fn(HttpRequest) -> HttpConnectorFuture + Send + Sync;
-
-/// An HTTP client for the SDK, made of a function.
-pub struct Connector(pub Arc<Serve>);
-
-impl HttpConnector for Connector {
-    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
-        (self.0)(request)
-    }
-}
-
-impl fmt::Debug for Connector {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Connector")
-    }
-}
-
-pub fn with_client(mut environment: Environment, client: SharedHttpClient) -> Environment {
-    environment.aws = environment.aws.into_builder().http_client(client).build();
-    environment
 }

@@ -10,6 +10,7 @@ mod gateway;
 mod pollers;
 mod request_tokens;
 pub mod resources;
+pub mod rewriting;
 mod settings;
 pub mod shop;
 mod stack;

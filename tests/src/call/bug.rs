@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use aws_smithy_runtime_api::client::http::{
-    HttpClient, HttpConnector, SharedHttpConnector, http_client_fn,
-};
 use data_encoding::BASE64;
+use local::rewriting::with_rewritten_bodies;
 use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec};
 use serde_json::Value;
 
-use super::{Call, Connector, with_client};
+use super::Call;
 
 const IF_ABSENT: &str = "attribute_not_exists(pk)";
 const QUERIED_KEY: &str = "/ExpressionAttributeValues/:pk/S";
@@ -117,18 +115,10 @@ pub fn drop_condition(write: &mut Value, value: &str) {
 /// Plants a bug in every function of a local stack.
 pub fn planting(bug: Bug) -> local::Adapt {
     Arc::new(move |function, environment| {
-        let real = environment.aws.http_client().unwrap();
-        let client = http_client_fn(move |settings, components| {
-            let real = real.http_connector(settings, components);
-            SharedHttpConnector::new(Connector(Arc::new(move |mut request| {
-                let mut call = Call::read(function, &request);
-                call.plant(bug);
-                let body = call.body.to_string();
-                request.headers_mut().insert("content-length", body.len().to_string());
-                *request.body_mut() = body.into();
-                real.call(request)
-            })))
-        });
-        with_client(environment, client)
+        with_rewritten_bodies(environment, move |request| {
+            let mut call = Call::read(function, request);
+            call.plant(bug);
+            Some(call.body)
+        })
     })
 }

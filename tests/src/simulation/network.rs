@@ -1,10 +1,16 @@
 //! The way from the SDK to a service and back, and what can go wrong on it.
 
-use std::{future::pending, io, sync::Arc, time::Duration};
+use std::{
+    fmt,
+    future::pending,
+    io,
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
 use aws_smithy_runtime_api::client::{
-    http::{HttpConnectorFuture, SharedHttpConnector, http_client_fn},
-    orchestrator::HttpResponse,
+    http::{HttpConnector, HttpConnectorFuture, SharedHttpConnector, http_client_fn},
+    orchestrator::{HttpRequest, HttpResponse},
     result::ConnectorError,
 };
 use jiff::SignedDuration;
@@ -16,7 +22,7 @@ use super::{
     machine::{Machine, PER_CALL},
     pause,
 };
-use crate::call::{Call, Connector, with_client};
+use crate::call::Call;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
@@ -74,6 +80,28 @@ pub(super) fn refusal(status: u16, code: &str) -> Reply {
     (status, json!({"__type": format!("com.amazonaws#{code}"), "message": "simulated"}))
 }
 
+/// One instance's HTTP client for the SDK.
+struct Connector {
+    /// The world holds its instances, so they must not hold it.
+    world: Weak<World>,
+    caller: &'static str,
+    machine: Arc<Machine>,
+}
+
+impl HttpConnector for Connector {
+    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
+        let (world, call) = (self.world.upgrade().unwrap(), Call::read(self.caller, &request));
+        let bytes = request.body().bytes().map_or(0, <[u8]>::len);
+        HttpConnectorFuture::new(world.carry(call, bytes, self.machine.clone()))
+    }
+}
+
+impl fmt::Debug for Connector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.caller)
+    }
+}
+
 impl World {
     /// What one instance has of the world.
     pub(super) fn environment(
@@ -81,20 +109,17 @@ impl World {
         caller: &'static str,
         machine: Arc<Machine>,
     ) -> Environment {
-        // The world holds its instances, so they must not hold it.
-        let world = Arc::downgrade(self);
-        let connector = SharedHttpConnector::new(Connector(Arc::new(move |request| {
-            let (world, call) = (world.upgrade().unwrap(), Call::read(caller, &request));
-            let bytes = request.body().bytes().map_or(0, <[u8]>::len);
-            HttpConnectorFuture::new(world.carry(call, bytes, machine.clone()))
-        })));
+        let connector =
+            SharedHttpConnector::new(Connector { world: Arc::downgrade(self), caller, machine });
         let skew = if caller == "operator" { 0 } else { self.model.skew.as_millis() as i64 };
-        let environment = Environment {
+        let mut environment = Environment {
             clock: self.clock(SignedDuration::from_millis(fastrand::i64(-skew..=skew))),
             web: Some(self.web()),
             ..Environment::new(self.settings().into()).unwrap()
         };
-        with_client(environment, http_client_fn(move |_, _| connector.clone()))
+        let client = http_client_fn(move |_, _| connector.clone());
+        environment.aws = environment.aws.into_builder().http_client(client).build();
+        environment
     }
 
     async fn carry(
