@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::{World, json_response, lock, pause};
 
 /// What SES usually allows an account that has just left its sandbox.
-const MAILS_PER_SECOND: usize = 14;
+pub const MAILS_PER_SECOND: usize = 14;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Endpoint {

@@ -37,7 +37,7 @@ use domain::{key::SaleKey, page::Page, terms::Terms};
 pub use gateway::route;
 use jiff::{SignedDuration, Timestamp};
 use local::template::TEMPLATE;
-pub use mailbox::{Endpoint, Mail, Posting};
+pub use mailbox::{Endpoint, MAILS_PER_SECOND, Mail, Posting};
 pub use network::Fault;
 use operator::Operator;
 pub use relays::{Beacon, RECORDED_ROUNDS, Relay};

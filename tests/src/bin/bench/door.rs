@@ -15,7 +15,7 @@ use flashsale_tests::{
 };
 use jiff::{SignedDuration, Timestamp};
 
-use crate::{ENTRY_WRITES, Figure, accounts, print, throttles};
+use crate::{ENTRY_WRITES, Figure, accounts, count_lines, print};
 
 const UNITS: u32 = 1000;
 const ARRIVAL: SignedDuration = SignedDuration::from_mins(5);
@@ -96,7 +96,7 @@ async fn rush(world: &Arc<World>, people: usize, scripts: usize) -> Vec<Figure> 
         ("buyers at the busiest address", "", busiest.count().to_string()),
         ("buyers who met their address's limit", "", limited.count().to_string()),
         ("requests that the gateway refused", "", usage.gateway_throttles.to_string()),
-        ("calls that DynamoDB or Lambda throttled", "", throttles(&usage)),
+        ("calls that DynamoDB or Lambda throttled", "", count_lines(&usage.throttles)),
         ("door open past the start, s", "<= 300", seconds(terms.starts_at, closed_at)),
         (
             "from its closing until all units are held, s",

@@ -1,6 +1,6 @@
 //! A flood of orders for one item, on the simulated AWS.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use domain::{
     contact::{Contact, Identifier},
@@ -17,7 +17,7 @@ use flashsale_tests::{
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use crate::{Figure, accounts, percentile_ms, print, race_with_limits, throttles};
+use crate::{Figure, accounts, count_lines, percentile_ms, print, race_with_limits};
 
 /// Lambda takes no more than this many requests a second from idle, and as many more after every
 /// ten seconds. So a higher rate is reached in steps.
@@ -32,7 +32,8 @@ struct Step {
 }
 
 struct Answered {
-    is_accepted: bool,
+    /// The status and code of an answer that is not an acceptance.
+    refusal: Option<String>,
     after: Duration,
 }
 
@@ -69,7 +70,7 @@ fn rise_to(peak: u32) {
         let transactions = usage.accepts as f64 / accepted(&answers);
         let whole = vec![
             ("transactions an order", "<= 1.5", format!("{transactions:.2}")),
-            ("throttled calls", "", throttles(&usage)),
+            ("throttled calls", "", count_lines(&usage.throttles)),
             ("instances started", "", usage.cold_starts.to_string()),
             ("WarmWriteUnits", "", world.model.warm_write_units.to_string()),
         ];
@@ -86,8 +87,10 @@ async fn offer(site: &Site, sale: &Sale, steps: &[Step]) -> Vec<Answered> {
                 let (buyer, url) = at_their_turn(site, sale, orders.len() as u32);
                 orders.push(tokio::spawn(async move {
                     let began = Instant::now();
-                    let is_accepted = Box::pin(buyer.post(&url, 1)).await.status == 202;
-                    Answered { is_accepted, after: began.elapsed() }
+                    let answer = Box::pin(buyer.post(&url, 1)).await;
+                    let (status, code) = answer.brief();
+                    let refusal = (status != 202).then(|| format!("{status} {code}"));
+                    Answered { refusal, after: began.elapsed() }
                 }));
             }
             sleep(Duration::from_millis(1)).await;
@@ -112,11 +115,20 @@ fn figures(step: Step, answers: &[Answered]) -> Vec<Figure> {
         ("p99 answer, ms", "<= 150", time(measured, 99)),
         ("in the first second: accepted", "", share(first)),
         ("in the first second: p99, ms", "", time(first, 99)),
+        ("refusals", "", refusals(answers)),
     ]
 }
 
+fn refusals(answers: &[Answered]) -> String {
+    let mut counts = BTreeMap::new();
+    for refusal in answers.iter().filter_map(|answer| answer.refusal.clone()) {
+        *counts.entry(refusal).or_default() += 1;
+    }
+    count_lines(&counts)
+}
+
 fn accepted(answers: &[Answered]) -> f64 {
-    answers.iter().filter(|answer| answer.is_accepted).count() as f64
+    answers.iter().filter(|answer| answer.refusal.is_none()).count() as f64
 }
 
 /// A buyer with a ticket and an order URL, made directly so that only ordering is measured.

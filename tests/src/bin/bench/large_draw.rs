@@ -12,10 +12,10 @@ use flashsale_tests::{
 use jiff::Timestamp;
 
 use crate::{
-    accounts,
+    accounts, count_lines,
     door::door_closed_at,
     entrants::{self, Accounts},
-    peak_megabytes, print, throttles,
+    peak_megabytes, print,
 };
 
 const ENTRANTS_PER_UNIT: u32 = 30;
@@ -55,7 +55,7 @@ pub fn run(entrants: u32) {
             ("until all units are held, s", "<= 120", seconds(crowd::all_held_at(&orders, units))),
             ("until the shop has every order's event, s", "", seconds(world.now())),
             ("write units an order, until it is unpaid", "", format!("{order_writes:.1}")),
-            ("throttled calls", "", throttles(&usage)),
+            ("throttled calls", "", count_lines(&usage.throttles)),
             ("ServingMemory", "", world.model.parameters["ServingMemory"].to_string()),
             ("WarmWriteUnits", "", world.model.warm_write_units.to_string()),
         ]

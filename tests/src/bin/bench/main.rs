@@ -9,8 +9,10 @@ mod fairness;
 mod hot_item;
 mod large_draw;
 mod providers;
+mod reclaiming;
 mod reference;
 mod rival;
+mod services;
 mod serving;
 mod support;
 mod throughput;
@@ -19,6 +21,7 @@ mod visit;
 mod wide;
 
 use std::{
+    collections::BTreeMap,
     process::Stdio,
     time::{Duration, Instant},
 };
@@ -26,7 +29,7 @@ use std::{
 use clap::{Parser, ValueEnum};
 use comfy_table::{Table, presets::ASCII_MARKDOWN};
 use domain::terms::{Admission, Terms};
-use flashsale_tests::{sales, simulation::Usage};
+use flashsale_tests::sales;
 use jiff::Timestamp;
 
 /// Measures speed and cost. Build it with --release.
@@ -48,6 +51,7 @@ enum Benchmark {
     Fairness,
     Reference,
     Serving,
+    Services,
     Support,
     Verify,
     HotItem,
@@ -70,6 +74,7 @@ fn main() {
             Benchmark::Fairness => fairness::run(),
             Benchmark::Reference => reference::run(buyers),
             Benchmark::Serving => runtime().block_on(serving::run()),
+            Benchmark::Services => services::run(),
             Benchmark::Support => runtime().block_on(support::run(buyers)),
             Benchmark::Verify => runtime().block_on(verify::run()),
             Benchmark::HotItem => hot_item::run(&rates),
@@ -78,7 +83,7 @@ fn main() {
             Benchmark::ColdStart => runtime().block_on(cold_start::run()),
             Benchmark::Throughput => runtime().block_on(throughput::run()),
             Benchmark::Endurance => runtime().block_on(endurance::run()),
-            Benchmark::Reclaiming => wide::run_reclaiming(),
+            Benchmark::Reclaiming => reclaiming::run(),
             Benchmark::Wide => runtime().block_on(wide::run()),
         }
     }
@@ -118,9 +123,8 @@ fn race_with_limits(stocks: &[u32], starts_at: Timestamp) -> Terms {
     Terms { admission: Admission::FirstCome, ..sales::draw(stocks, starts_at) }
 }
 
-/// A line for each kind of key or function that was throttled, with how often.
-fn throttles(usage: &Usage) -> String {
-    let lines = usage.throttles.iter().map(|(what, count)| format!("{what}: {count}"));
+fn count_lines(counts: &BTreeMap<String, u64>) -> String {
+    let lines = counts.iter().map(|(what, count)| format!("{what}: {count}"));
     Vec::from_iter(lines).join("\n")
 }
 

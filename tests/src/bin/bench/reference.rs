@@ -18,7 +18,7 @@ use flashsale_tests::{
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use crate::{ENTRY_WRITES, Figure, accounts, print, side_by_side, throttles, visit::Visitors};
+use crate::{ENTRY_WRITES, Figure, accounts, count_lines, print, side_by_side, visit::Visitors};
 
 const UNITS: u32 = 1000;
 const ARRIVAL: SignedDuration = SignedDuration::from_mins(5);
@@ -178,7 +178,7 @@ fn figures(
             format!("{:.1}", held_after.as_secs_f64()),
         ),
         ("throttled calls", "", usage.all_throttles().to_string()),
-        ("of them by DynamoDB or Lambda", "", throttles(usage)),
+        ("of them by DynamoDB or Lambda", "", count_lines(&usage.throttles)),
         ("write units an entry", "", per(&ENTRY_WRITES, buyers)),
         ("write units an order, failed tries included", "<= 12", per(&order_writes, orders.len())),
         ("the same, for each paid order", "", per(&order_writes, UNITS as usize)),

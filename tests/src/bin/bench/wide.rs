@@ -7,14 +7,13 @@ use flashsale_tests::{
     client::{Answer, until},
     process::{Dev, flashsale},
     sales,
-    simulation::simulate,
 };
 use futures::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
 use operator::Operator;
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
-use crate::{Figure, hot_item::contact, percentile_ms, print, side_by_side, time_and_memory};
+use crate::{Figure, hot_item::contact, percentile_ms, print, time_and_memory};
 
 const BUYERS_TIMED: u32 = 200;
 
@@ -130,37 +129,6 @@ async fn commands(orders: u32) -> Vec<Figure> {
     figures
 }
 
-/// Every order falls due in the same second, on a new account's tables.
-fn reclaiming(orders: u32) -> Vec<Figure> {
-    simulate(1, crate::accounts::new(), async |world| {
-        let terms = Terms {
-            pay_within: SignedDuration::from_secs(1),
-            ..sales::race(&[orders], world.now())
-        };
-        let (site, operator) = (world.apply(&terms).await, world.operator());
-        site.until_state("open").await;
-        // Nothing expires during a pause, and resuming gives all the same deadline.
-        let sale = operator.pause(&terms.id).await.unwrap();
-        fill(&operator, &sale, orders, 1).await;
-        operator.resume(&terms.id).await.unwrap();
-        let due = Instant::now() + Duration::from_secs(1);
-        let before = world.usage().write_units["orders"];
-        while site.status().await.body["items"][0]["left"] != orders {
-            sleep(Duration::from_millis(200)).await;
-        }
-        let units = (world.usage().write_units["orders"] - before) / f64::from(orders);
-        vec![
-            ("until all are on sale again, s", "", format!("{:.1}", due.elapsed().as_secs_f64())),
-            ("write units an order", "", format!("{units:.1}")),
-        ]
-    })
-}
-
-pub fn run_reclaiming() {
-    let runs = [("10,000 orders", 10_000), ("100,000 orders", 100_000)];
-    print("Every order due at once (simulated)", &side_by_side(runs, reclaiming));
-}
-
 async fn opened(dev: &Dev, terms: &Terms) -> Sale {
     dev.apply(terms).await;
     dev.site.until_state("open").await;
@@ -168,7 +136,7 @@ async fn opened(dev: &Dev, terms: &Terms) -> Sale {
 }
 
 /// Writes orders through the store, to each shard in turn.
-async fn fill(Operator { store, clock, .. }: &Operator, sale: &Sale, orders: u32, units: u32) {
+pub async fn fill(Operator { store, clock, .. }: &Operator, sale: &Sale, orders: u32, units: u32) {
     let layout = sale.layout(0).unwrap();
     let write = async |numbers: Vec<u32>| {
         let mut batch = Vec::new();
