@@ -104,10 +104,12 @@ impl Storefront {
             }
             None => Documents::default(),
         };
+        let items = status.iter().flat_map(|status| &status.items);
+        let ordered = items.map(|item| item.stock - item.left).sum();
         let widget = self.widget.as_ref().filter(|_| sale.terms.eligibility.challenge);
         let (shell, login_url) = (&Shell::of_sale(&self.assets, id, page), &self.login_url);
         Ok(shell
-            .finish(&SalePage { shell, sale, page, status, documents, login_url, widget }, widget))
+            .finish(&SalePage { shell, sale, page, ordered, documents, login_url, widget }, widget))
     }
 
     /// It takes its look from the first sale.

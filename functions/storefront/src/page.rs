@@ -1,7 +1,6 @@
 //! A sale's page as the server renders it: the operator's text, and empty places for the script to
 //! fill with the buyer's own state and language.
 
-use api::Status;
 use askama::Template;
 use challenge::Widget;
 use domain::{money::major_units, page::Page, sale::Sale, terms::Item};
@@ -14,8 +13,8 @@ pub struct SalePage<'a> {
     pub shell: &'a Shell,
     pub sale: &'a Sale,
     pub page: &'a Page,
-    /// `None` until the sale has a snapshot.
-    pub status: Option<Status>,
+    /// Units, of all items together.
+    pub ordered: u32,
     pub documents: Documents,
     pub login_url: &'a str,
     pub widget: Option<&'a Widget>,
@@ -26,10 +25,6 @@ impl SalePage<'_> {
         let terms = &self.sale.terms;
         let price = terms.items.iter().map(|item| item.price).min().unwrap_or_default();
         format!("{} {}", major_units(price, terms.currency), terms.currency.code())
-    }
-
-    fn ordered(&self) -> u32 {
-        self.status.iter().flat_map(|status| &status.items).map(|item| item.stock - item.left).sum()
     }
 
     fn description(&self) -> String {
