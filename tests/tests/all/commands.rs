@@ -28,7 +28,9 @@ async fn a_new_file_is_checked_applied_and_edited() {
     assert!(
         dev.run("sale apply s.toml --dry-run").await.done().starts_with("Would create my-sale")
     );
-    assert!(dev.run("sale apply s.toml").await.done().starts_with("Created my-sale"));
+    let applied = dev.run("sale apply s.toml").await;
+    assert!(applied.err.contains("neither mail nor a webhook"), "{}", applied.err);
+    assert!(applied.done().starts_with("Created my-sale"));
     assert!(dev.run("--local .flashsale sale apply s.toml").await.done().contains("up to date"));
 
     let text = fs::read_to_string(dev.file("s.toml")).unwrap();

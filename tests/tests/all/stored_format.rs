@@ -166,7 +166,12 @@ fn an_unreadable_sale_holds_up_no_other_and_an_unreadable_snapshot_is_rebuilt() 
         }
 
         let line = in_line(wishing(&site, 0..2, 1).await).await;
-        spoil("sale#snapshot", "summary", AttributeValue::S("{".into())).await;
+        for summary in [AttributeValue::S("{".into()), AttributeValue::B(b"\xff{".to_vec().into())]
+        {
+            spoil("sale#snapshot", "summary", summary).await;
+            seconds(1).await;
+            assert_eq!(site.status().await.status, 200);
+        }
         line[0].until_order("expired").await;
         assert_eq!(ordered(&line).await, [1, 1]);
     });

@@ -58,6 +58,22 @@ fn the_page_is_cacheable_and_its_assets_are_immutable() {
 }
 
 #[test]
+fn the_list_of_sales_shows_fifty_that_are_listed() {
+    unscheduled(async |world| {
+        for number in 0..60 {
+            let id = format!("sale-{number}").parse().unwrap();
+            let terms = Terms { id, ..race(&[5], world.after(600 + number)) };
+            let page = Page { is_unlisted: number < 5, ..Page::default() };
+            world.operator().apply(&terms, &page, &new_key()).await.unwrap();
+        }
+        let list = world.site().get("/").await;
+        let html = list.body.as_str().unwrap();
+        assert_eq!(html.matches("href=\"/s/").count(), 50);
+        assert!(html.contains("/s/sale-5\"") && !html.contains("/s/sale-4\""));
+    });
+}
+
+#[test]
 fn a_failing_or_hanging_table_gives_a_page_that_tries_again() {
     story(async |world| {
         let site = open(&world, &race(&[5], world.now())).await;
