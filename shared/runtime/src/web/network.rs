@@ -10,9 +10,9 @@ use super::{LARGEST_DOCUMENT, USER_AGENT, WebError, WebRequest, WebResponse};
 
 type LazyClient = OnceLock<Result<Client, WebError>>;
 
-/// Reading the system's root certificates takes longer than all the rest of a function's start. So
-/// an instance begins with Mozilla's, which are built in. Once a connection has failed it turns to
-/// the system's, which may have a private root or a newer one.
+/// An instance begins with Mozilla's root certificates, which are built in, so that its start reads
+/// and parses no files. Once a connection has failed it turns to the system's, which may have a
+/// private root or a newer one.
 #[derive(Default)]
 pub struct Network {
     with_built_in_roots: LazyClient,
