@@ -46,7 +46,7 @@ impl DrawDocuments {
             return Err(Problem::NotFound);
         }
         let first = page * PASSED_OVER_PER_PAGE;
-        let load = async {
+        let load = |_| async {
             Ok(self.store.passed_over(sale.id(), first..first + PASSED_OVER_PER_PAGE).await?)
         };
         // A page that has fewer than the record counts would look as if somebody were left out.

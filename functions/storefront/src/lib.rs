@@ -97,8 +97,9 @@ impl Storefront {
         let (sale, stored) = self.store.sale_and_snapshot(id).await?.ok_or(Problem::UnknownSale)?;
         let (sale, page) = (&sale, &self.pages.of(&sale).await?);
         let now = self.clock.now();
-        let status = stored.snapshot.as_ref().map(|seen| Status::new(sale, page, seen, now));
-        let documents = match stored.snapshot.as_ref().zip(status.as_ref()) {
+        let snapshot = stored.and_then(|stored| stored.snapshot);
+        let status = snapshot.as_ref().map(|seen| Status::new(sale, page, seen, now));
+        let documents = match snapshot.as_ref().zip(status.as_ref()) {
             Some((snapshot, status)) => {
                 documents::worth_bringing(&self.lists, sale, snapshot, status, now).await?
             }

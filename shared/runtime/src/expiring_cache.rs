@@ -9,18 +9,10 @@ use crate::{BoundedCache, Clock};
 /// Far more sales than a stack runs at once; the rest is room for made-up ids.
 const CAPACITY: usize = 128;
 
-type Slot<T, E> = Arc<Mutex<Option<Loaded<T, E>>>>;
+type Slot<T, E> = Arc<Mutex<Option<(Timestamp, Result<Arc<T>, E>)>>>;
 
-enum Loaded<T, E> {
-    Value { value: Arc<T>, read_at: Timestamp },
-    Failure { error: E, first_at: Timestamp, last_at: Timestamp },
-}
-
-/// Values that are loaded at most once a second. Once loads have failed for a second, a failure is
-/// kept just as long, so an unknown sale or a struggling table is not asked again by every request.
-///
-/// A passing failure is not kept. An instance that refuses from memory is free again at once, so
-/// Lambda would hand it the requests that all the healthy instances could have served.
+/// Values that are loaded at most once a second. A failure is kept just as long, so an unknown sale
+/// or a struggling table is not asked again by every request.
 pub struct ExpiringCache<K, T, E> {
     clock: Clock,
     slots: BoundedCache<K, Slot<T, E>>,
@@ -36,44 +28,31 @@ impl<K: Hash + Eq + Clone, T, E: Clone> ExpiringCache<K, T, E> {
         key: &K,
         load: impl Future<Output = Result<T, E>>,
     ) -> Result<Arc<T>, E> {
-        self.get_unless(key, |_, _| false, load).await
+        self.get_unless(key, |_, _| false, |_| load).await
     }
 
     /// `is_outdated` is given a value and when it was read, and can have it loaded again early.
-    pub async fn get_unless(
+    /// `load` is given the value that it replaces.
+    pub async fn get_unless<Load: Future<Output = Result<T, E>>>(
         &self,
         key: &K,
         is_outdated: impl Fn(&T, Timestamp) -> bool,
-        load: impl Future<Output = Result<T, E>>,
+        load: impl FnOnce(Option<Arc<T>>) -> Load,
     ) -> Result<Arc<T>, E> {
         let slot = self.slots.update(key.clone(), Slot::default, |slot| slot.clone());
         // Held across the load, so that requests that come together share it.
         let mut slot = slot.lock().await;
+        if let Some((read_at, kept)) = &*slot
+            && self.clock.now().duration_since(*read_at).abs() < CACHE_LIFETIME
+            && !kept.as_ref().is_ok_and(|value| is_outdated(value, *read_at))
+        {
+            return kept.clone();
+        }
         let began = self.clock.now();
-        let are_close = |one: Timestamp, other| one.duration_since(other).abs() < CACHE_LIFETIME;
-        let failing_since = match *slot {
-            Some(Loaded::Value { ref value, read_at })
-                if are_close(began, read_at) && !is_outdated(value, read_at) =>
-            {
-                return Ok(value.clone());
-            }
-            Some(Loaded::Failure { ref error, first_at, last_at }) => {
-                if are_close(began, last_at) && !are_close(last_at, first_at) {
-                    return Err(error.clone());
-                }
-                Some(first_at)
-            }
-            _ => None,
-        };
-        let loaded = load.await.map(Arc::new);
-        let now = self.clock.now();
-        *slot = Some(match loaded.clone() {
-            // A value is as old as the first read for it, however slow the rest of the load was.
-            Ok(value) => Loaded::Value { value, read_at: began },
-            Err(error) => {
-                Loaded::Failure { error, first_at: failing_since.unwrap_or(now), last_at: now }
-            }
-        });
+        let last = slot.as_ref().and_then(|(_, kept)| kept.clone().ok());
+        let loaded = load(last).await.map(Arc::new);
+        // A value is as old as the first read for it, however slow the rest of the load was.
+        *slot = Some((if loaded.is_ok() { began } else { self.clock.now() }, loaded.clone()));
         loaded
     }
 }

@@ -1,6 +1,9 @@
 //! Sales and their snapshots, from an instance's memory.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
 use domain::{ids::SaleId, sale::Sale, snapshot::Snapshot, stock::Availability};
 use futures::future::try_join_all;
@@ -9,6 +12,9 @@ use store::Store;
 use tokio::sync::OnceCell;
 
 use crate::{error::LookupError, renewal};
+
+/// About as long as an order takes.
+const REFUSAL_TAKES: Duration = Duration::from_millis(50);
 
 /// A sale with its snapshot, at most a few seconds old, and what this instance has found out since.
 pub struct LiveSale {
@@ -75,7 +81,7 @@ impl Sales {
     /// The sale alone. This writes nothing, and so does not open a sale that is due.
     pub async fn sale(&self, id: &SaleId) -> Result<Arc<Sale>, LookupError> {
         let load = async { self.store.sale(id).await?.ok_or(LookupError::UnknownSale) };
-        self.sales.get(id, load).await
+        unhurried(self.sales.get(id, load).await).await
     }
 
     /// Those whose winners this sale keeps out.
@@ -86,8 +92,9 @@ impl Sales {
 
     /// The sale and its snapshot, which this instance renews if it is the first to find that due.
     pub async fn live(&self, id: &SaleId) -> Result<Arc<LiveSale>, LookupError> {
-        let load = async {
-            let (sale, snapshot) = renewal::current(&self.store, &self.clock, id).await?;
+        let load = |last: Option<Arc<LiveSale>>| async move {
+            let last = last.as_ref().map(|live| &live.snapshot);
+            let (sale, snapshot) = renewal::current(&self.store, &self.clock, id, last).await?;
             Ok(LiveSale::new(sale, snapshot))
         };
         // Opening and ending by the clock do not lag, and an end that was just moved is not met.
@@ -95,6 +102,15 @@ impl Sales {
             let now = self.clock.now();
             live.sale.is_due_to_open(now) || live.sale.phase(read_at) != live.sale.phase(now)
         };
-        self.live.get_unless(id, is_outdated, load).await
+        unhurried(self.live.get_unless(id, is_outdated, load).await).await
     }
+}
+
+/// Lambda gives a request to an instance that is free. One that refused from memory at once would
+/// always be, and would draw the requests that all the healthy instances could have served.
+async fn unhurried<T>(outcome: Result<T, LookupError>) -> Result<T, LookupError> {
+    if matches!(outcome, Err(LookupError::Unavailable)) {
+        tokio::time::sleep(REFUSAL_TAKES).await;
+    }
+    outcome
 }

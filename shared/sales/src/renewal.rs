@@ -10,37 +10,35 @@ use domain::{
     timing::{SNAPSHOT_LEASE, SNAPSHOT_RENEWED_AFTER, SNAPSHOT_SERVED_UNTIL},
 };
 use runtime::{Clock, metrics};
-use store::{Lease, Store};
+use store::{Lease, Store, StoreError, StoredSnapshot};
 
 use crate::error::LookupError;
 
 /// How often an instance with nothing to serve looks for another's renewal; under a second in all.
 const LOOKS: u32 = 8;
 
+/// `last` is the snapshot that this instance has been using. It stands in for the stored one while
+/// that cannot be read.
 pub async fn current(
     store: &Store,
     clock: &Clock,
     id: &SaleId,
+    last: Option<&Snapshot>,
 ) -> Result<(Sale, Snapshot), LookupError> {
     for look in 1..=LOOKS {
         let (sale, stored) = store.sale_and_snapshot(id).await?.ok_or(LookupError::UnknownSale)?;
-        let now = clock.now();
-        let previous = stored.snapshot.as_ref();
+        let latest = stored.as_ref().map_or(last, |stored| stored.snapshot.as_ref());
         let younger_than = |age| {
-            previous.filter(|snapshot| {
+            let now = clock.now();
+            latest.filter(|snapshot| {
                 snapshot.describes(&sale, now) && now.duration_since(snapshot.as_of) < age
             })
         };
 
-        if younger_than(SNAPSHOT_RENEWED_AFTER).is_none() && stored.leased_until <= now {
-            let renewed = async {
-                let Some(lease) = store.lease_snapshot(id, &stored, now + SNAPSHOT_LEASE).await?
-                else {
-                    return Ok(None);
-                };
-                renew(store, clock, sale.clone(), previous, lease).await
-            };
-            match renewed.await {
+        if let Some(stored) = stored.as_ref().filter(|stored| stored.leased_until <= clock.now())
+            && younger_than(SNAPSHOT_RENEWED_AFTER).is_none()
+        {
+            match lease_and_renew(store, clock, &sale, stored).await {
                 Ok(Some(renewed)) => return Ok(renewed),
                 Ok(None) => {}
                 Err(error) => metrics::report(&error),
@@ -54,13 +52,36 @@ pub async fn current(
     Err(LookupError::Unavailable)
 }
 
+/// `None` if another instance came first. A renewal that is throttled is tried for as long as its
+/// lease lasts. Given up, it would leave a crowd ordering units that are gone, which would throttle
+/// the next renewal too.
+async fn lease_and_renew(
+    store: &Store,
+    clock: &Clock,
+    sale: &Sale,
+    stored: &StoredSnapshot,
+) -> store::Result<Option<(Sale, Snapshot)>> {
+    let until = clock.now() + SNAPSHOT_LEASE;
+    let Some(lease) = store.lease_snapshot(sale.id(), stored, until).await? else {
+        return Ok(None);
+    };
+    let mut tries = 0;
+    loop {
+        match renew(store, clock, sale.clone(), stored.snapshot.as_ref(), &lease).await {
+            Err(StoreError::Busy) if clock.now() < until => store::back_off(tries).await,
+            outcome => return outcome,
+        }
+        tries += 1;
+    }
+}
+
 /// Also opens the sale if that is due, which under the lease a crowd does once and not at once.
 async fn renew(
     store: &Store,
     clock: &Clock,
     sale: Sale,
     previous: Option<&Snapshot>,
-    lease: Lease,
+    lease: &Lease,
 ) -> store::Result<Option<(Sale, Snapshot)>> {
     let now = clock.now();
     let counts = store.entry_counts(&sale).await?;

@@ -16,6 +16,13 @@ use crate::{
 
 const KEYS_PER_BATCH: usize = 100;
 
+/// What one call gave of the ledger. A key that is in neither part has no record.
+pub(crate) struct Batch {
+    pub records: HashMap<Key, Record>,
+    /// Those whose partitions were throttled.
+    pub unread: Vec<Key>,
+}
+
 impl Store {
     pub(crate) async fn get<T: DeserializeOwned>(&self, key: &Key) -> Result<Option<T>> {
         let request = self.client.get_item().table_name(self.table_name(key.table));
@@ -36,8 +43,7 @@ impl Store {
         let distinct: Vec<_> = keys.iter().filter(|&key| seen.insert(key)).collect();
         let batches =
             try_join_all(distinct.chunks(KEYS_PER_BATCH).map(|keys| self.get_batch(keys))).await?;
-        let keyed = |record| (Key::of(Table::Ledger, &record), record);
-        let mut found: HashMap<_, _> = batches.into_iter().flatten().map(keyed).collect();
+        let mut found: HashMap<_, _> = batches.into_iter().flatten().collect();
         let has_repeats = distinct.len() < keys.len();
         let record = |key| if has_repeats { found.get(key).cloned() } else { found.remove(key) };
         Ok(keys.iter().map(record).map(Option::unwrap_or_default).collect())
@@ -60,27 +66,33 @@ impl Store {
         Ok(groups.iter().map(found_in).collect())
     }
 
-    async fn get_batch(&self, keys: &[&Key]) -> Result<Vec<Record>> {
-        let mut wanted: Vec<Record> = keys.iter().map(|key| key.attributes()).collect();
-        let mut found = Vec::new();
+    async fn get_batch(&self, keys: &[&Key]) -> Result<Vec<(Key, Record)>> {
+        let (mut found, mut wanted) = (Vec::new(), Vec::from_iter(keys.iter().copied().cloned()));
         for tries in 0..TRIES {
-            let batch = KeysAndAttributes::builder().set_keys(Some(wanted)).consistent_read(true);
-            let batch = batch.build().expect("the keys are set");
-            let output = self
-                .client
-                .batch_get_item()
-                .request_items(&self.ledger_table, batch)
-                .send()
-                .await?;
-            found.extend(output.responses.unwrap_or_default().into_values().flatten());
-            let undone = output.unprocessed_keys.unwrap_or_default().into_values();
-            wanted = undone.flat_map(|batch| batch.keys).collect();
-            if wanted.is_empty() {
+            let Batch { records, unread } = self.try_batch(&wanted).await?;
+            found.extend(records);
+            if unread.is_empty() {
                 return Ok(found);
             }
+            wanted = unread;
             back_off(tries).await;
         }
         Err(StoreError::Busy)
+    }
+
+    pub(crate) async fn try_batch(&self, keys: &[Key]) -> Result<Batch> {
+        let keys = keys.iter().map(Key::attributes).collect();
+        let batch = KeysAndAttributes::builder().set_keys(Some(keys)).consistent_read(true);
+        let batch = batch.build().expect("the keys are set");
+        let output =
+            self.client.batch_get_item().request_items(&self.ledger_table, batch).send().await?;
+        let key_of = |record: &Record| Key::of(Table::Ledger, record);
+        let records = output.responses.unwrap_or_default().into_values().flatten();
+        let unread = output.unprocessed_keys.unwrap_or_default().into_values();
+        Ok(Batch {
+            records: records.map(|record| (key_of(&record), record)).collect(),
+            unread: unread.flat_map(|batch| batch.keys).map(|key| key_of(&key)).collect(),
+        })
     }
 
     pub(crate) fn query_bucket(

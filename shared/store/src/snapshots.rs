@@ -14,7 +14,8 @@ use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec};
 use crate::{
     Result, Store,
     keys::{Key, Record, millis, number, read_number},
-    records::{SaleRecord, decode},
+    read::Batch,
+    records::{SaleRecord, decode_if_present},
     write::{Write, WriteOutcome},
 };
 
@@ -60,13 +61,22 @@ fn unpack(packed: &[u8]) -> Option<Snapshot> {
 
 impl Store {
     /// Both in one call, since a new instance's first buyer waits for it. Either can be the newer.
-    pub async fn sale_and_snapshot(&self, id: &SaleId) -> Result<Option<(Sale, StoredSnapshot)>> {
+    ///
+    /// The snapshot is `None` if its partition is throttled. A crowd that all asked again at once
+    /// would only make that worse.
+    pub async fn sale_and_snapshot(
+        &self,
+        id: &SaleId,
+    ) -> Result<Option<(Sale, Option<StoredSnapshot>)>> {
         let keys = [Key::sale(id), Key::snapshot(id)];
-        let [sale, snapshot] = self.get_many(&keys).await?.try_into().expect("one for each key");
-        if sale.is_empty() {
-            return Ok(None);
-        }
-        Ok(Some((decode::<SaleRecord>(sale)?.into(), snapshot.into())))
+        let Batch { mut records, unread } = self.try_batch(&keys).await?;
+        let [sale, snapshot] = keys
+            .map(|key| (!unread.contains(&key)).then(|| records.remove(&key).unwrap_or_default()));
+        let sale = match sale {
+            Some(record) => decode_if_present::<SaleRecord>(record)?.map(Sale::from),
+            None => self.sale(id).await?,
+        };
+        Ok(sale.map(|sale| (sale, snapshot.map(StoredSnapshot::from))))
     }
 
     pub async fn lease_snapshot(
@@ -91,7 +101,7 @@ impl Store {
     pub async fn save_snapshot(
         &self,
         sale: &SaleId,
-        lease: Lease,
+        lease: &Lease,
         snapshot: &Snapshot,
     ) -> Result<bool> {
         let expression = "SET version = :next, leased_until = :none, summary = :summary";

@@ -14,7 +14,7 @@ use super::{
     engine::Engine,
     lock,
     network::{Reply, refusal},
-    partitions::{Key, Partitions},
+    partitions::{Key, Partitions, WRITE_UNITS},
 };
 use crate::call::{Call, key, partition_key};
 
@@ -36,6 +36,12 @@ pub struct DynamoDb {
 }
 
 impl World {
+    /// Uses up the next minute's capacity of the ledger's partition that has this key.
+    pub fn exhaust_partition_of(&self, key: &str) {
+        let key = in_ledger(&json!({"pk": {"S": key}}));
+        lock(&self.dynamodb).partitions.charge_writes(&key, 60.0 * WRITE_UNITS);
+    }
+
     pub(super) async fn serve_dynamodb(&self, call: Call, fault: Option<Fault>) -> Reply {
         if call.operation == "CreateTable" {
             return lock(&self.dynamodb).engine.create_table(call.body);

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::capacity::Limits;
 
-const WRITE_UNITS: f64 = 1000.0;
+pub const WRITE_UNITS: f64 = 1000.0;
 const READ_UNITS: f64 = 3000.0;
 const BURST_SECONDS: f64 = 1.0;
 

@@ -1,5 +1,7 @@
 //! What the crowd does most costs the database next to nothing.
 
+use flashsale_tests::simulation::pause;
+
 use crate::support::*;
 
 /// Sends 500 requests in a row through four instances, and gives the calls that they cost.
@@ -83,16 +85,55 @@ fn an_unknown_sale_is_remembered_too() {
     );
 }
 
-/// Lambda gives each request to the instance that was free last, which one that refuses always is.
+/// Lambda gives each request to the instance that was free last.
 #[test]
-fn a_passing_failure_to_read_the_sale_turns_away_only_the_request_that_met_it() {
+fn an_instance_that_cannot_read_the_sale_does_not_draw_the_others_requests() {
     unscheduled(async |world| {
         let site = open(&world, &race(&[5], world.now())).await;
-        site.status().await;
+        let steady_second = || {
+            let site = &site;
+            join_all((0..500).map(move |number| async move {
+                pause(2 * number..=2 * number).await;
+                site.status().await
+            }))
+        };
+        steady_second().await;
         seconds(2).await;
         let attempts_of_the_sdk = 3;
         strike(&world, Fault::Throttle, attempts_of_the_sdk, |call| call.subject() == "sale");
-        assert_eq!([site.status().await.status, site.status().await.status], [503, 200]);
+        assert_eq!(site.status().await.status, 503);
+        let refused = count(&steady_second().await, 503);
+        assert!(refused < 50, "{refused} of 500");
+    });
+}
+
+#[test]
+fn an_instance_goes_on_with_its_last_snapshot_while_it_cannot_read_the_next_but_not_for_long() {
+    // With so many partitions, the snapshot shares its own with nothing that is read here.
+    let model = Model { schedule: false, warm_write_units: 1e6, ..Model::default() };
+    simulate(7, model, async |world| {
+        let site = open(&world, &race(&[5], world.now())).await;
+        let as_of = site.status().await.body["line"]["as_of"].clone();
+        world.exhaust_partition_of("sale#snapshot");
+        seconds(1).await;
+        let operator = world.operator();
+        let sale = operator.sale(&SALE.parse().unwrap()).await.unwrap();
+        operator.store.change_sale(sale, |sale| Some(sale.paused())).await.unwrap();
+        let status = site.status().await;
+        assert_eq!((status.brief(), &status.body["line"]["as_of"]), ((200, "paused"), &as_of));
+        seconds(2).await;
+        assert_eq!(site.status().await.status, 503);
+    });
+}
+
+#[test]
+fn a_renewal_that_is_throttled_is_tried_again() {
+    unscheduled(async |world| {
+        let site = open(&world, &race(&[5], world.now())).await;
+        winner(&site, 1).await;
+        seconds(5).await;
+        strike(&world, Fault::Throttle, 7, |call| call.subject() == "stock");
+        assert_eq!(site.status().await.body["items"][0]["left"], 4);
     });
 }
 

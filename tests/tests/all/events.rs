@@ -47,7 +47,7 @@ fn an_event_is_a_cloud_event_with_the_order_and_its_buyer() {
 #[test]
 fn every_event_arrives_though_sends_fail_and_messages_repeat() {
     story(async |world| {
-        let site = open(&world, &paying_within(10, race(&[60], world.now()))).await;
+        let site = open(&world, &paying_within(10, race(&[80], world.now()))).await;
         world.interfere(|call| match fastrand::u8(..10) {
             _ if !call.is_sqs() => None,
             0..4 => fastrand::choice([
@@ -60,7 +60,7 @@ fn every_event_arrives_though_sends_fail_and_messages_repeat() {
             4..6 => Some(Fault::Repeat),
             _ => None,
         });
-        let lives = (0..60).map(async |number| {
+        let lives = (0..80).map(async |number| {
             seconds(u64::from(number) / 2).await;
             let (buyer, order) = winner(&site, number).await;
             let ending = match number % 3 {
