@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { exportJWK, generateKeyPair } from 'jose';
+import { decodeJwt, decodeProtectedHeader, exportJWK, generateKeyPair, SignJWT } from 'jose';
 import Provider from 'oidc-provider';
 import Stripe from 'stripe';
 
@@ -25,14 +25,18 @@ async function serve(handle) {
   return { url: `http://127.0.0.1:${server.address().port}`, mishaps, stop };
 }
 
-/** Any login name is an account. As is the default, contacts are given only at the userinfo endpoint. */
+/**
+ * Any login name is an account. As is the default, contacts are given only at the userinfo endpoint.
+ * What is put in `furtherClaims` goes into each ID token.
+ */
 export async function startProvider(stackUrl, clientSecret) {
   let handle;
   const service = await serve((...exchange) => handle(...exchange));
   const client = { client_id: 'sale', client_secret: clientSecret, redirect_uris: [`${stackUrl}/api/login/callback`] };
+  const furtherClaims = {};
   async function rotateKey() {
     const { privateKey } = await generateKeyPair('RS256', { extractable: true });
-    handle = new Provider(service.url, {
+    const provider = new Provider(service.url, {
       clients: [{ ...client, token_endpoint_auth_method: clientSecret ? 'client_secret_basic' : 'none' }],
       jwks: { keys: [await exportJWK(privateKey)] },
       cookies: { keys: ['for these tests only'] },
@@ -46,10 +50,18 @@ export async function startProvider(stackUrl, clientSecret) {
           phone_number_verified: true, member: true,
         }),
       }),
-    }).callback();
+    });
+    provider.use(async (context, next) => {
+      await next();
+      const token = context.body?.id_token;
+      if (!token) return;
+      const amended = new SignJWT({ ...decodeJwt(token), ...furtherClaims }).setProtectedHeader(decodeProtectedHeader(token));
+      context.body.id_token = await amended.sign(privateKey);
+    });
+    handle = provider.callback();
   }
   await rotateKey();
-  return { ...service, rotateKey };
+  return { ...service, furtherClaims, rotateKey };
 }
 
 /** Its events are signed by Stripe's own package. While `held` is a list, they gather there unsent. */

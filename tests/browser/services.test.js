@@ -88,6 +88,27 @@ test('a provider that refuses, hangs or changes its key is waited out, with no c
   assert.match(await page.innerText('#account'), /8005/);
 });
 
+test('a token with several audiences counts only if it was made for this client', async (t) => {
+  const { stack, provider } = await start(t);
+  const page = await visit(t, browser, await stack.sale({ opensIn: 600 }));
+  Object.assign(provider.furtherClaims, { aud: ['sale', 'other'], azp: 'other' });
+  await logInAtProvider(page, 'jo');
+  await shows(page, 'loginStopped');
+  await until('the cause in the log', () => stack.log().includes('azp is not this client'));
+  provider.furtherClaims.azp = 'sale';
+  await page.click('#primary');
+  await shows(page, 'entered');
+});
+
+test("a login needs neither the verified flags in its ID token nor the shop's cookies to be ASCII", async (t) => {
+  const { stack, provider } = await start(t);
+  const page = await visit(t, browser, await stack.sale({ opensIn: 600 }));
+  Object.assign(provider.furtherClaims, { phone_number: '+8613800138002', email: 'jo@example.com' });
+  await page.evaluate("document.cookie = 'city=Köln; path=/'");
+  await logInAtProvider(page, 'jo');
+  await shows(page, 'entered');
+});
+
 test('an answer that is repeated, cancelled or meant for another browser logs nobody in', async (t) => {
   const { stack } = await start(t, 'a secret of the client');
   const sale = await stack.sale({ opensIn: 600 });

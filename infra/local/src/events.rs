@@ -15,8 +15,8 @@ pub fn http(
     now: Timestamp,
 ) -> Value {
     let joined = |name| {
-        let values = request.headers().get_all(name).iter().filter_map(|value| value.to_str().ok());
-        values.collect::<Vec<_>>().join(",")
+        let values = request.headers().get_all(name).iter();
+        values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect::<Vec<_>>().join(",")
     };
     let headers: Map<_, _> =
         request.headers().keys().map(|name| (name.to_string(), joined(name).into())).collect();
