@@ -67,8 +67,8 @@ export class Watcher {
     const { state } = this.#store;
     const { status, record, entry, now } = state;
     const due = status && !this.#mustRead ? statusDue(state, status, this.#statusReadAt, this.#luck) : now;
-    if (now >= due) return this.#readStatus();
     if (status) this.#witness(status);
+    if (now >= due) return this.#readStatus();
     if (awaitsScore(state) && entry && record?.seed) {
       const value = await scoreOf(record.seed, entry.entry_id, entry.chances);
       return this.#store.update({ score: { entryId: entry.entry_id, value } });
@@ -96,7 +96,6 @@ export class Watcher {
     await this.#setClock(status);
     [this.#statusReadAt, this.#mustRead, this.#luck] = [this.#clock.now(), false, Math.random()];
     this.#store.update({ status, statusIsBehind: false });
-    this.#witness(status);
   }
 
   /**
